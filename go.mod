@@ -1,0 +1,3 @@
+module github.com/cstp/cstp
+
+go 1.24
