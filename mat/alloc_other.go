@@ -1,0 +1,5 @@
+//go:build !linux
+
+package mat
+
+func preferHugePages[T Float]([]T) {}

@@ -1,0 +1,150 @@
+package main
+
+const (
+	tileRows       = 6
+	stripSignature = "c []T, cRow int, a []T, aRow int, aStep int, b []T, bStep int, bNext int, " +
+		"rows int, depth int, tiles int, alpha T, add int"
+)
+
+// strip writes the product's micro-kernel. A tile of C, six rows by a few
+// vectors, stays in registers while each step of the sum loads one row of B and
+// broadcasts one column of A against it.
+func strip(m *machine, vectors int) {
+	// Registers 0 to 5 point at A's rows.
+	const aOffset, aStep, b, bStep, c, left, tiles, scratch reg = 6, 7, 8, 9, 10, 11, 12, 13
+	const cRow, row = aOffset, scratch // between sums, when those two are free
+	sum := func(i, j int) vec { return vec(i*vectors + j) }
+	bRow := sum(tileRows, 0)
+	spare := bRow + vec(vectors) // and the next one
+
+	// eachRowOfC points row at each row of the tile that C has.
+	eachRowOfC := func(body func(i int)) {
+		done := m.newLabel()
+		m.stride(cRow, "cRow")
+		m.arg(left, "rows")
+		m.move(row, c)
+		for i := range tileRows {
+			if i > 0 {
+				m.jumpIfLess(left, i+1, done)
+				m.add(row, cRow)
+			}
+			body(i)
+		}
+		m.place(done)
+	}
+	step := func() {
+		for j := range vectors {
+			m.load(bRow+vec(j), b, j*m.vectorBytes)
+		}
+		for at := 0; at+64 <= vectors*m.vectorBytes; at += 64 {
+			m.prefetch(b, at+512)
+		}
+		for i := range tileRows {
+			a := spare + vec(i%2)
+			m.broadcastAt(a, reg(i), aOffset)
+			for j := range vectors {
+				m.mulAdd(sum(i, j), a, bRow+vec(j))
+			}
+		}
+		m.add(aOffset, aStep)
+		m.add(b, bStep)
+	}
+
+	// Rows that A lacks repeat its last one, and their sums are never stored.
+	m.arg(0, "a")
+	m.arg(left, "rows")
+	m.stride(scratch, "aRow")
+	for i := reg(1); i < tileRows; i++ {
+		missing := m.newLabel()
+		m.move(i, i-1)
+		m.jumpIfLess(left, int(i)+1, missing)
+		m.add(i, scratch)
+		m.place(missing)
+	}
+	m.stride(aStep, "aStep")
+	m.stride(bStep, "bStep")
+	m.arg(b, "b")
+	m.arg(c, "c")
+	m.arg(tiles, "tiles")
+
+	m.loop(tiles, 1, func() {
+		eachRowOfC(func(int) {
+			for at := 0; at < vectors*m.vectorBytes; at += 64 {
+				m.prefetch(row, at)
+			}
+			m.prefetch(row, vectors*m.vectorBytes-1)
+		})
+		for v := range bRow {
+			m.zero(v)
+		}
+		m.set(aOffset, 0)
+		m.arg(left, "depth")
+		unroll := 8 / m.tileVectors
+		m.loop(left, unroll, func() {
+			for range unroll {
+				step()
+			}
+		})
+		m.loop(left, 1, step)
+
+		alpha, overwrite, stored := bRow, m.newLabel(), m.newLabel()
+		m.broadcastArg(alpha, m.slots["alpha"])
+		m.arg(scratch, "add")
+		m.jumpIfLess(scratch, 1, overwrite)
+		eachRowOfC(func(i int) {
+			for j := range vectors {
+				m.load(spare, row, j*m.vectorBytes)
+				m.mulAdd(spare, alpha, sum(i, j))
+				m.store(spare, row, j*m.vectorBytes)
+			}
+		})
+		m.jump(stored)
+		m.place(overwrite)
+		eachRowOfC(func(i int) {
+			for j := range vectors {
+				m.mulVec(spare, alpha, sum(i, j))
+				m.store(spare, row, j*m.vectorBytes)
+			}
+		})
+		m.place(stored)
+
+		// On to the next tile: b += bNext − depth·bStep.
+		m.addConst(c, vectors*m.vectorBytes)
+		m.arg(scratch, "depth")
+		m.mul(scratch, bStep)
+		m.sub(b, scratch)
+		m.stride(scratch, "bNext")
+		m.add(b, scratch)
+	})
+}
+
+// transpose turns a band of 128-bit squares. Zipping row i with row i + side/2,
+// log₂(side) times over, transposes a square.
+func transpose(m *machine) {
+	const dst, dstRow, src, srcRow, cols, row reg = 0, 1, 2, 3, 4, 5
+	side := vec(16 / m.size)
+	m.arg(dst, "dst")
+	m.arg(src, "src")
+	m.arg(cols, "cols")
+	m.stride(dstRow, "dstRow")
+	m.stride(srcRow, "srcRow")
+	m.loop(cols, int(side), func() {
+		m.move(row, src)
+		for i := range side {
+			m.load128(i, row)
+			m.add(row, srcRow)
+		}
+		from, to := vec(0), side
+		for n := side; n > 1; n /= 2 {
+			for i := range side / 2 {
+				m.zip128(to+2*i, to+2*i+1, from+i, from+i+side/2)
+			}
+			from, to = to, from
+		}
+		for i := range side {
+			m.store128(from+i, dst)
+			m.add(dst, dstRow)
+		}
+		m.addConst(src, 16)
+	})
+}

@@ -1,0 +1,6 @@
+//go:build !purego
+
+package kernel
+
+// Every arm64 processor that Go supports has NEON.
+func vectorSets() []*set { return []*set{&neon} }
