@@ -1,0 +1,73 @@
+package data
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// Subset returns a view of the samples at the given indices, in that order.
+func (s *Set) Subset(indices []int) *Set {
+	out := *s
+	out.rows, out.labels = make([]int32, len(indices)), make([]int32, len(indices))
+	for i, from := range indices {
+		out.rows[i], out.labels[i] = s.rows[from], s.labels[from]
+	}
+	return &out
+}
+
+// Sample returns n random samples in their original order, or s if it has no
+// more. Every class is present if n allows, and otherwise keeps its share.
+func (s *Set) Sample(n int, seed uint64) *Set {
+	if n >= s.Len() {
+		return s
+	}
+	order, _ := s.stratify(seed)
+	return s.sorted(order[:max(n, 0)])
+}
+
+// Split holds out a random share, from 0 to 1, of every class. A positive share
+// holds out at least one sample, except that rest always keeps one of each class.
+//
+// A table's fills and categories are learned again from rest alone, so that
+// nothing of held reaches a model, unless they came from [Options.Schema].
+func (s *Set) Split(share float64, seed uint64) (rest, held *Set) {
+	order, classes := s.stratify(seed)
+	keep := s.Len()
+	if share > 0 {
+		keep = max(classes, keep-max(1, int(math.Round(min(share, 1)*float64(keep)))))
+	}
+	return s.sorted(order[:keep]), s.sorted(order[keep:])
+}
+
+func (s *Set) sorted(indices []int) *Set {
+	slices.Sort(indices)
+	return s.Subset(indices)
+}
+
+// stratify shuffles the samples so that every prefix is a stratified sample:
+// the r-th member of a class of size m goes r/m of the way along. It also
+// counts the classes present. The order does not depend on their numbering.
+func (s *Set) stratify(seed uint64) (order []int, classes int) {
+	size := make([]int, len(s.Classes()))
+	for _, class := range s.labels {
+		if size[class]++; size[class] == 1 {
+			classes++
+		}
+	}
+	shuffled := rand.New(rand.NewPCG(seed, 0)).Perm(s.Len())
+	rank := make([]int, len(size))
+	place := make([]float64, s.Len())
+	order = make([]int, s.Len())
+	for k, i := range shuffled {
+		class := s.labels[i]
+		order[k], place[k] = k, float64(rank[class])/float64(size[class])
+		rank[class]++
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(place[a], place[b]), a-b) })
+	for j, k := range order {
+		order[j] = shuffled[k]
+	}
+	return order, classes
+}
