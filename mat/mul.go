@@ -86,11 +86,12 @@ func (p product[T]) matVec(m *Dense[T], transposed bool, x []T) {
 		clear(y)
 	}
 	if !transposed {
-		par.Ranges(m.rows, grain/m.cols, func(lo, hi int) {
-			for i := lo; i < hi; i++ {
-				y[i] += p.alpha * kernel.Dot(m.Row(i), x)
-			}
+		sums := borrow[T](&vectorScratch, m.rows)
+		defer release(&vectorScratch, sums)
+		par.Ranges(m.rows, roundUp(grain/m.cols+1, 4), func(lo, hi int) {
+			kernel.DotRows((*sums)[lo:hi], m.data[lo*m.stride:], m.stride, x)
 		})
+		kernel.Axpy(y, *sums, p.alpha)
 		return
 	}
 	rows, weights := make([]int32, len(x)), make([]T, len(x))

@@ -72,21 +72,19 @@ func packRight[T Float](dst []T, b layout[T], terms, cols span) {
 
 // packLeft copies part of mᵀ into panels of terms × TileRows.
 func packLeft[T Float](dst []T, m *Dense[T], rows, terms span) {
-	const group, height = 8, kernel.TileRows
+	const height = kernel.TileRows
 	depth := terms.len()
-	par.Ranges(depth, roundUp(rowGrain/rows.len()+1, group), func(first, last int) {
-		for lo := first; lo < last; lo += group {
-			for i := 0; i < rows.len(); i += height {
-				to, from := i*depth+lo*height, (terms.lo+lo)*m.stride+rows.lo+i
-				for range min(group, last-lo) {
-					if n := rows.len() - i; n < height {
-						copy(dst[to:to+n], m.data[from:])
-					} else {
-						column := [height]T(m.data[from:]) // by value, which the compiler inlines
-						*(*[height]T)(dst[to:]) = column
-					}
-					to, from = to+height, from+m.stride
-				}
+	// A task fills a few panels, so that its stores are a few sequential streams.
+	par.Ranges(rows.len(), roundUp(max(16*height, rowGrain/depth), height), func(lo, hi int) {
+		whole := hi - (hi-lo)%height
+		for p := range depth {
+			src, to := m.data[(terms.lo+p)*m.stride+rows.lo:][lo:hi], lo*depth+p*height
+			for ; len(src) >= height; src, to = src[height:], to+height*depth {
+				column := [height]T(src) // by value, which the compiler inlines
+				*(*[height]T)(dst[to:]) = column
+			}
+			if whole < hi {
+				copy(dst[to:], src)
 			}
 		}
 	})

@@ -29,11 +29,11 @@ import (
 const (
 	maxBlockDepth = 320     // terms that the kernel sums in one go
 	maxTileRows   = 2016    // keeps a tile of C in the last cache between blocks
-	slabLen       = 1 << 20 // elements of a transposed A that are packed together
+	slabLen       = 1 << 19 // elements of a transposed A that are packed together
 	workGrain     = 1 << 17 // multiplications that are worth handing to another core
 )
 
-var blockScratch, slabScratch scratchPool
+var blockScratch, slabScratch, vectorScratch scratchPool
 
 // A product is c = alpha·a·b, or with add c += alpha·a·b.
 type product[T Float] struct {
@@ -122,9 +122,9 @@ func (p *product[T]) tile(rows, cols, terms span, slab []T) {
 	defer release(&blockScratch, scratch)
 
 	a := p.a.stored
-	s := kernel.Strip[T]{Alpha: p.alpha, CRow: p.c.stride, ARow: a.stride, AStep: 1, Spare: (*scratch)[:spareLen]}
+	s := kernel.Strip[T]{Alpha: p.alpha, CRow: p.c.stride, ARow: a.stride, AStep: 1, ANext: kernel.TileRows * a.stride, Spare: (*scratch)[:spareLen]}
 	if slab != nil {
-		s.ARow, s.AStep = 1, kernel.TileRows
+		s.ARow, s.AStep, s.ANext = 1, kernel.TileRows, kernel.TileRows*terms.len()
 	}
 	for lo := terms.lo; lo < terms.hi; lo += step {
 		block := span{lo, min(terms.hi, lo+step)}

@@ -47,7 +47,7 @@ func AddRows[T Float](y []T, m *Dense[T], rows []int32, weights []T) {
 	sameLen(len(rows), len(weights))
 	group := len(rows)
 	if m.cols*kernel.SizeOf[T]() > 512 {
-		group = 8 // long rows are streams, and the prefetcher follows only a few
+		group = 4 // long rows are streams, and the prefetcher follows only a few
 	}
 	for lo := 0; lo < len(rows); lo += group {
 		hi := min(len(rows), lo+group)

@@ -14,6 +14,7 @@ var avx2 = set{
 		stripNarrow: stripNarrowAVX2F32,
 		transpose:   transposeAVX2F32,
 		dot:         dotAVX2F32,
+		dot4:        dot4AVX2F32,
 		axpy:        axpyAVX2F32,
 		scale:       scaleAVX2F32,
 		mulElem:     mulElemAVX2F32,
@@ -30,6 +31,7 @@ var avx2 = set{
 		stripNarrow: stripNarrowAVX2F64,
 		transpose:   transposeAVX2F64,
 		dot:         dotAVX2F64,
+		dot4:        dot4AVX2F64,
 		axpy:        axpyAVX2F64,
 		scale:       scaleAVX2F64,
 		mulElem:     mulElemAVX2F64,
@@ -42,16 +44,19 @@ var avx2 = set{
 }
 
 //go:noescape
-func stripAVX2F32(c []float32, cRow int, a []float32, aRow int, aStep int, b []float32, bStep int, bNext int, rows int, depth int, tiles int, alpha float32, add int)
+func stripAVX2F32(c []float32, cRow int, a []float32, aRow int, aStep int, aNext int, b []float32, bNext int, rows int, depth int, tiles int, alpha float32, add int)
 
 //go:noescape
-func stripNarrowAVX2F32(c []float32, cRow int, a []float32, aRow int, aStep int, b []float32, bStep int, bNext int, rows int, depth int, tiles int, alpha float32, add int)
+func stripNarrowAVX2F32(c []float32, cRow int, a []float32, aRow int, aStep int, aNext int, b []float32, bNext int, rows int, depth int, tiles int, alpha float32, add int)
 
 //go:noescape
 func transposeAVX2F32(dst []float32, dstRow int, src []float32, srcRow int, cols int)
 
 //go:noescape
 func dotAVX2F32(x []float32, y []float32) float32
+
+//go:noescape
+func dot4AVX2F32(x []float32, a []float32, b []float32, c []float32, d []float32, sums []float32)
 
 //go:noescape
 func axpyAVX2F32(y []float32, x []float32, alpha float32)
@@ -78,16 +83,19 @@ func countAboveAVX2F32(x []float32, sign float32, threshold float32) float32
 func keepAboveAVX2F32(x []float32, key []float32, sign float32, threshold float32)
 
 //go:noescape
-func stripAVX2F64(c []float64, cRow int, a []float64, aRow int, aStep int, b []float64, bStep int, bNext int, rows int, depth int, tiles int, alpha float64, add int)
+func stripAVX2F64(c []float64, cRow int, a []float64, aRow int, aStep int, aNext int, b []float64, bNext int, rows int, depth int, tiles int, alpha float64, add int)
 
 //go:noescape
-func stripNarrowAVX2F64(c []float64, cRow int, a []float64, aRow int, aStep int, b []float64, bStep int, bNext int, rows int, depth int, tiles int, alpha float64, add int)
+func stripNarrowAVX2F64(c []float64, cRow int, a []float64, aRow int, aStep int, aNext int, b []float64, bNext int, rows int, depth int, tiles int, alpha float64, add int)
 
 //go:noescape
 func transposeAVX2F64(dst []float64, dstRow int, src []float64, srcRow int, cols int)
 
 //go:noescape
 func dotAVX2F64(x []float64, y []float64) float64
+
+//go:noescape
+func dot4AVX2F64(x []float64, a []float64, b []float64, c []float64, d []float64, sums []float64)
 
 //go:noescape
 func axpyAVX2F64(y []float64, x []float64, alpha float64)

@@ -28,6 +28,7 @@ type routines[T Float] struct {
 	stripNarrow stripFunc[T] // tiles of one vector
 	transpose   func(dst []T, dstRow int, src []T, srcRow, cols int)
 	dot         func(x, y []T) T
+	dot4        func(x, a, b, c, d, sums []T)
 	axpy        func(y, x []T, alpha T)
 	scale       func(x []T, alpha T)
 	mulElem     func(dst, x, y []T)

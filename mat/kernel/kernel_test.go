@@ -126,6 +126,11 @@ func testVectors[T Float](t *testing.T) {
 		updates("KeepAbove", func(x []T) { KeepAbove(x, y, false, -2) }, func(i int) T { return when(y[i] > -2, x[i]) })
 		updates("KeepAbove abs", func(x []T) { KeepAbove(x, y, true, 2) }, func(i int) T { return when(y[i]*y[i] > 4, x[i]) })
 		sums("Dot", Dot(x[:n], y), func(i int) T { return x[i] * y[i] })
+		dots := make([]T, 6)
+		DotRows(dots, m, 101, y)
+		for row, got := range dots {
+			sums("DotRows", got, func(i int) T { return m[101*row+i] * y[i] })
+		}
 		sums("CountAbove", T(CountAbove(y, false, -2)), func(i int) T { return when(y[i] > -2, 1) })
 		sums("CountAbove abs", T(CountAbove(y, true, 2)), func(i int) T { return when(y[i]*y[i] > 4, 1) })
 		for i := range y {

@@ -14,6 +14,7 @@ var neon = set{
 		stripNarrow: stripNarrowNEONF32,
 		transpose:   transposeNEONF32,
 		dot:         dotNEONF32,
+		dot4:        dot4NEONF32,
 		axpy:        axpyNEONF32,
 		scale:       scaleNEONF32,
 		mulElem:     mulElemNEONF32,
@@ -30,6 +31,7 @@ var neon = set{
 		stripNarrow: stripNarrowNEONF64,
 		transpose:   transposeNEONF64,
 		dot:         dotNEONF64,
+		dot4:        dot4NEONF64,
 		axpy:        axpyNEONF64,
 		scale:       scaleNEONF64,
 		mulElem:     mulElemNEONF64,
@@ -42,16 +44,19 @@ var neon = set{
 }
 
 //go:noescape
-func stripNEONF32(c []float32, cRow int, a []float32, aRow int, aStep int, b []float32, bStep int, bNext int, rows int, depth int, tiles int, alpha float32, add int)
+func stripNEONF32(c []float32, cRow int, a []float32, aRow int, aStep int, aNext int, b []float32, bNext int, rows int, depth int, tiles int, alpha float32, add int)
 
 //go:noescape
-func stripNarrowNEONF32(c []float32, cRow int, a []float32, aRow int, aStep int, b []float32, bStep int, bNext int, rows int, depth int, tiles int, alpha float32, add int)
+func stripNarrowNEONF32(c []float32, cRow int, a []float32, aRow int, aStep int, aNext int, b []float32, bNext int, rows int, depth int, tiles int, alpha float32, add int)
 
 //go:noescape
 func transposeNEONF32(dst []float32, dstRow int, src []float32, srcRow int, cols int)
 
 //go:noescape
 func dotNEONF32(x []float32, y []float32) float32
+
+//go:noescape
+func dot4NEONF32(x []float32, a []float32, b []float32, c []float32, d []float32, sums []float32)
 
 //go:noescape
 func axpyNEONF32(y []float32, x []float32, alpha float32)
@@ -78,16 +83,19 @@ func countAboveNEONF32(x []float32, sign float32, threshold float32) float32
 func keepAboveNEONF32(x []float32, key []float32, sign float32, threshold float32)
 
 //go:noescape
-func stripNEONF64(c []float64, cRow int, a []float64, aRow int, aStep int, b []float64, bStep int, bNext int, rows int, depth int, tiles int, alpha float64, add int)
+func stripNEONF64(c []float64, cRow int, a []float64, aRow int, aStep int, aNext int, b []float64, bNext int, rows int, depth int, tiles int, alpha float64, add int)
 
 //go:noescape
-func stripNarrowNEONF64(c []float64, cRow int, a []float64, aRow int, aStep int, b []float64, bStep int, bNext int, rows int, depth int, tiles int, alpha float64, add int)
+func stripNarrowNEONF64(c []float64, cRow int, a []float64, aRow int, aStep int, aNext int, b []float64, bNext int, rows int, depth int, tiles int, alpha float64, add int)
 
 //go:noescape
 func transposeNEONF64(dst []float64, dstRow int, src []float64, srcRow int, cols int)
 
 //go:noescape
 func dotNEONF64(x []float64, y []float64) float64
+
+//go:noescape
+func dot4NEONF64(x []float64, a []float64, b []float64, c []float64, d []float64, sums []float64)
 
 //go:noescape
 func axpyNEONF64(y []float64, x []float64, alpha float64)

@@ -10,14 +10,14 @@ func plain[T Float]() routines[T] {
 		transpose: func(dst []T, dstRow int, src []T, srcRow, cols int) {
 			transpose(dst, dstRow, src, srcRow, squareSide[T](), cols)
 		},
-		dot: dot[T], axpy: axpy[T], scale: scale[T], mulElem: mulElem[T], rotate: rotate[T],
+		dot: dot[T], dot4: dot4[T], axpy: axpy[T], scale: scale[T], mulElem: mulElem[T], rotate: rotate[T],
 		addRows: addRows[T], maxAbs: maxAbs[T], countAbove: countAbove[T], keepAbove: keepAbove[T],
 	}
 }
 
 // strip is a stripFunc with tiles two columns wide. It takes three rows at a
 // time, as six sums and their operands are what the compiler keeps in registers.
-func strip[T Float](c []T, cRow int, a []T, aRow, aStep int, b []T, _, bNext, rows, depth, tiles int, alpha T, add int) {
+func strip[T Float](c []T, cRow int, a []T, aRow, aStep, _ int, b []T, bNext, rows, depth, tiles int, alpha T, add int) {
 	span := (depth-1)*aStep + 1
 	row := func(i int) []T { return a[min(i, rows-1)*aRow:][:span] }
 	for t := range tiles {
@@ -72,6 +72,10 @@ func dot[T Float](x, y []T) T {
 		s0 += v * y[i]
 	}
 	return (s0 + s1) + (s2 + s3)
+}
+
+func dot4[T Float](x, a, b, c, d, sums []T) {
+	sums[0], sums[1], sums[2], sums[3] = dot(x, a), dot(x, b), dot(x, c), dot(x, d)
 }
 
 func axpy[T Float](y, x []T, alpha T) {

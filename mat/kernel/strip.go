@@ -14,10 +14,11 @@ func BlockLen[T Float]() int { return active.blockBytes / SizeOf[T]() }
 
 // A stripFunc multiplies up to TileRows rows of A by a run of tiles of B:
 //
-//	c[i·cRow + t·width + j] = alpha · Σₚ a[i·aRow + p·aStep] · b[t·bNext + p·bStep + j]
+//	c[i·cRow + t·width + j] = alpha · Σₚ a[i·aRow + p·aStep] · b[t·bNext + p·TileCols + j]
 //
 // for i < rows, t < tiles, j < width and p < depth. If add is 1, it adds to c.
-type stripFunc[T Float] func(c []T, cRow int, a []T, aRow, aStep int, b []T, bStep, bNext, rows, depth, tiles int, alpha T, add int)
+// a[aNext] is where the next call's A will start, a hint for the cache.
+type stripFunc[T Float] func(c []T, cRow int, a []T, aRow, aStep, aNext int, b []T, bNext, rows, depth, tiles int, alpha T, add int)
 
 // A Strip is a product C = Alpha·A·B, or C += Alpha·A·B, of at most TileRows rows.
 type Strip[T Float] struct {
@@ -29,6 +30,7 @@ type Strip[T Float] struct {
 	CRow        int
 	A           []T // A(i, p) is A[i·ARow + p·AStep]
 	ARow, AStep int
+	ANext       int // from this strip's A to the next one's
 	B           []T // panels of Depth × TileCols, the last one padded
 	Spare       []T // room for one tile
 }
@@ -49,7 +51,7 @@ func (s *Strip[T]) Run() {
 	}
 	tiles := s.Cols / r.tileCols
 	if tiles > 0 {
-		r.strip(s.C, s.CRow, s.A, s.ARow, s.AStep, s.B, r.tileCols, panel, s.Rows, s.Depth, tiles, s.Alpha, add)
+		r.strip(s.C, s.CRow, s.A, s.ARow, s.AStep, s.ANext, s.B, panel, s.Rows, s.Depth, tiles, s.Alpha, add)
 	}
 	rest := s.Cols - tiles*r.tileCols
 	if rest == 0 {
@@ -66,7 +68,7 @@ func (s *Strip[T]) Run() {
 	if 2*rest <= r.tileCols {
 		run, count = r.stripNarrow, (rest+r.lanes-1)/r.lanes
 	}
-	run(spare, r.tileCols, s.A, s.ARow, s.AStep, s.B[tiles*panel:], r.tileCols, r.lanes, s.Rows, s.Depth, count, s.Alpha, add)
+	run(spare, r.tileCols, s.A, s.ARow, s.AStep, s.ANext, s.B[tiles*panel:], r.lanes, s.Rows, s.Depth, count, s.Alpha, add)
 	for i := range s.Rows {
 		copy(c[i*s.CRow:][:rest], spare[i*r.tileCols:])
 	}

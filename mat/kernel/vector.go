@@ -12,6 +12,25 @@ func Dot[T Float](x, y []T) T {
 	return r.dot(x[:n], y[:n]) + dot(x[n:], y[n:])
 }
 
+// DotRows sets y[i] to the dot product of x with m[i·mRow:].
+func DotRows[T Float](y, m []T, mRow int, x []T) {
+	r := current[T]()
+	n := r.whole(len(x))
+	row := func(i int) []T { return m[i*mRow:][:len(x)] }
+	for i := 0; i < len(y); i += 4 {
+		if i+4 > len(y) {
+			for ; i < len(y); i++ {
+				y[i] = Dot(x, row(i))
+			}
+			return
+		}
+		r.dot4(x[:n], row(i), row(i+1), row(i+2), row(i+3), y[i:i+4])
+		for j := i; j < i+4 && n < len(x); j++ {
+			y[j] += dot(x[n:], row(j)[n:])
+		}
+	}
+}
+
 // Axpy adds alpha·x to y.
 func Axpy[T Float](y, x []T, alpha T) {
 	r := current[T]()

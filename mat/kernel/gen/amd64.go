@@ -20,10 +20,11 @@ func (a amd64) v(v vec) string {
 	}
 	return a.y(v)
 }
-func (a amd64) at(base reg, offset int) string { return fmt.Sprintf("%d(%s)", offset, a.r(base)) }
-func (a amd64) packed(op string) string        { return op + a.pick("PS", "PD") }
-func (a amd64) scalar(op string) string        { return op + a.pick("SS", "SD") }
-func (a amd64) binary(op string, v, x, y vec)  { a.emit(op, a.v(y), a.v(x), a.v(v)) }
+func (a amd64) at(base reg, offset int) string  { return fmt.Sprintf("%d(%s)", offset, a.r(base)) }
+func (a amd64) indexed(base, offset reg) string { return "(" + a.r(base) + ")(" + a.r(offset) + "*1)" }
+func (a amd64) packed(op string) string         { return op + a.pick("PS", "PD") }
+func (a amd64) scalar(op string) string         { return op + a.pick("SS", "SD") }
+func (a amd64) binary(op string, v, x, y vec)   { a.emit(op, a.v(y), a.v(x), a.v(v)) }
 
 // bitwise names an integer operation, as the float ones need AVX-512DQ.
 func (a amd64) bitwise(op string) string {
@@ -38,12 +39,13 @@ func (a amd64) loadInt32(r, base reg)         { a.emit("MOVLQSX", a.at(base, 0),
 func (a amd64) set(r reg, value int)          { a.emit("MOVQ", constant(value), a.r(r)) }
 func (a amd64) move(r, from reg)              { a.emit("MOVQ", a.r(from), a.r(r)) }
 func (a amd64) add(r, other reg)              { a.emit("ADDQ", a.r(other), a.r(r)) }
-func (a amd64) sub(r, other reg)              { a.emit("SUBQ", a.r(other), a.r(r)) }
 func (a amd64) mul(r, other reg)              { a.emit("IMULQ", a.r(other), a.r(r)) }
 func (a amd64) addConst(r reg, value int)     { a.emit("ADDQ", constant(value), a.r(r)) }
 func (a amd64) shiftLeft(r reg, bits int)     { a.emit("SHLQ", constant(bits), a.r(r)) }
 func (a amd64) jump(label string)             { a.emit("JMP", label) }
 func (a amd64) prefetch(base reg, offset int) { a.emit("PREFETCHT0", a.at(base, offset)) }
+
+func (a amd64) prefetchAt(base, offset reg) { a.emit("PREFETCHT0", a.indexed(base, offset)) }
 
 func (a amd64) jumpIfLess(r reg, value int, label string) {
 	a.emit("CMPQ", a.r(r), constant(value))
@@ -65,9 +67,7 @@ func (a amd64) store(v vec, base reg, offset int) { a.emit("VMOVUPS", a.v(v), a.
 func (a amd64) broadcastArg(v vec, from string)   { a.emit(a.scalar("VBROADCAST"), from, a.v(v)) }
 func (a amd64) broadcast(v vec, base reg)         { a.broadcastArg(v, a.at(base, 0)) }
 
-func (a amd64) broadcastAt(v vec, base, offset reg) {
-	a.broadcastArg(v, fmt.Sprintf("(%s)(%s*1)", a.r(base), a.r(offset)))
-}
+func (a amd64) broadcastAt(v vec, base, offset reg) { a.broadcastArg(v, a.indexed(base, offset)) }
 
 func (a amd64) broadcastBits(v vec, bits uint64, scratch reg) {
 	a.emit("MOVQ", fmt.Sprintf("$%#x", bits), a.r(scratch))
@@ -94,8 +94,8 @@ func (a amd64) keepAbove(v, key, bound, value vec) {
 	a.binary("VPAND", v, v, value)
 }
 
-func (a amd64) returnSum(v, scratch vec, slot string) { a.fold("VADD", v, scratch, slot) }
-func (a amd64) returnMax(v, scratch vec, slot string) { a.fold("VMAX", v, scratch, slot) }
+func (a amd64) storeSum(v, scratch vec, slot string) { a.fold("VADD", v, scratch, slot) }
+func (a amd64) storeMax(v, scratch vec, slot string) { a.fold("VMAX", v, scratch, slot) }
 
 // fold combines the upper half of v with the lower until one element is left.
 func (a amd64) fold(op string, v, scratch vec, slot string) {

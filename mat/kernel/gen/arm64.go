@@ -23,7 +23,6 @@ func (a arm64) loadInt32(r, base reg)         { a.emit("MOVW", a.at(base, 0), a.
 func (a arm64) set(r reg, value int)          { a.emit("MOVD", constant(value), a.r(r)) }
 func (a arm64) move(r, from reg)              { a.emit("MOVD", a.r(from), a.r(r)) }
 func (a arm64) add(r, other reg)              { a.emit("ADD", a.r(other), a.r(r)) }
-func (a arm64) sub(r, other reg)              { a.emit("SUB", a.r(other), a.r(r)) }
 func (a arm64) mul(r, other reg)              { a.emit("MUL", a.r(other), a.r(r)) }
 func (a arm64) addConst(r reg, value int)     { a.emit("ADD", constant(value), a.r(r)) }
 func (a arm64) shiftLeft(r reg, bits int)     { a.emit("LSL", constant(bits), a.r(r)) }
@@ -45,10 +44,14 @@ func (a arm64) load(v vec, base reg, offset int)  { a.emit("FMOVQ", a.at(base, o
 func (a arm64) store(v vec, base reg, offset int) { a.emit("FMOVQ", a.f(v), a.at(base, offset)) }
 func (a arm64) broadcast(v vec, base reg)         { a.emit("VLD1R", "("+a.r(base)+")", "["+a.v(v)+"]") }
 
-func (a arm64) broadcastAt(v vec, base, offset reg) {
+func (a arm64) broadcastAt(v vec, base, offset reg) { a.broadcast(v, a.indexed(base, offset)) }
+func (a arm64) prefetchAt(base, offset reg)         { a.prefetch(a.indexed(base, offset), 0) }
+
+// indexed returns a register that holds base + offset.
+func (a arm64) indexed(base, offset reg) reg {
 	const address reg = 14
 	a.emit("ADD", a.r(offset), a.r(base), a.r(address))
-	a.broadcast(v, address)
+	return address
 }
 
 func (a arm64) broadcastArg(v vec, slot string) {
@@ -77,8 +80,8 @@ func (a arm64) keepAbove(v, key, bound, value vec) {
 	a.emit("VAND", a.bytes(value), a.bytes(v), a.bytes(v))
 }
 
-func (a arm64) returnSum(v, _ vec, slot string) { a.fold("VFADDP", 0x6e20d400, v, slot) }
-func (a arm64) returnMax(v, _ vec, slot string) { a.fold("VFMAXP", 0x6e20f400, v, slot) }
+func (a arm64) storeSum(v, _ vec, slot string) { a.fold("VFADDP", 0x6e20d400, v, slot) }
+func (a arm64) storeMax(v, _ vec, slot string) { a.fold("VFMAXP", 0x6e20f400, v, slot) }
 
 // fold combines neighbours until one element is left.
 func (a arm64) fold(name string, opcode uint32, v vec, slot string) {

@@ -14,6 +14,7 @@ var kernels = []kernel{
 	{"stripNarrow", stripSignature, func(m *machine) { strip(m, 1) }},
 	{"transpose", "dst []T, dstRow int, src []T, srcRow int, cols int", transpose},
 	{"dot", "x []T, y []T, ret T", dot},
+	{"dot4", "x []T, a []T, b []T, c []T, d []T, sums []T", dot4},
 	{"axpy", "y []T, x []T, alpha T", axpy},
 	{"scale", "x []T, alpha T", scale},
 	{"mulElem", "dst []T, x []T, y []T", mulElem},
@@ -31,7 +32,29 @@ func dot(m *machine) {
 		m.load(5, y, at)
 		m.mulAdd(sum, 4, 5)
 	})
-	m.returnSum(0, 1, m.slots["ret"])
+	m.storeSum(0, 1, m.slots["ret"])
+}
+
+// dot4 reads four rows side by side, which keeps more loads from memory in flight.
+func dot4(m *machine) {
+	const x, sums reg = 0, 5
+	const shared, value vec = 4, 5
+	for row := range vec(4) {
+		m.zero(row)
+	}
+	m.sweep([]string{"x", "a", "b", "c", "d"}, 2, func(n int) {
+		for u := range n {
+			m.load(shared, x, u*m.vectorBytes)
+			for row := range vec(4) {
+				m.load(value, reg(1+row), u*m.vectorBytes)
+				m.mulAdd(row, shared, value)
+			}
+		}
+	})
+	m.arg(sums, "sums")
+	for row := range vec(4) {
+		m.storeSum(row, value, m.at(sums, int(row)*m.size))
+	}
 }
 
 func axpy(m *machine) {
@@ -123,7 +146,7 @@ func maxAbs(m *machine) {
 		m.clearBits(4, 4, sign)
 		m.maxVec(top, top, 4)
 	})
-	m.returnMax(0, 1, m.slots["ret"])
+	m.storeMax(0, 1, m.slots["ret"])
 }
 
 func countAbove(m *machine) {
@@ -142,7 +165,7 @@ func countAbove(m *machine) {
 		m.keepAbove(4, 4, threshold, one)
 		m.addVec(count, count, 4)
 	})
-	m.returnSum(0, 1, m.slots["ret"])
+	m.storeSum(0, 1, m.slots["ret"])
 }
 
 func keepAbove(m *machine) {

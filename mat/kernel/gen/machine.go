@@ -13,12 +13,13 @@ type (
 // instructions is what an instruction set must provide. Results come first.
 // Addresses are a register plus a constant number of bytes.
 type instructions interface {
+	at(base reg, offset int) string // an address, as a slot
+
 	loadWord(r reg, slot string)
 	loadInt32(r, base reg)
 	set(r reg, value int)
 	move(r, from reg)
 	add(r, other reg)
-	sub(r, other reg)
 	mul(r, other reg)
 	addConst(r reg, value int)
 	shiftLeft(r reg, bits int)
@@ -26,6 +27,7 @@ type instructions interface {
 	jumpIfLess(r reg, value int, label string)
 	jumpIfAtLeast(r reg, value int, label string)
 	prefetch(base reg, offset int)
+	prefetchAt(base, offset reg)
 	ret()
 
 	load(v vec, base reg, offset int)
@@ -42,8 +44,8 @@ type instructions interface {
 	mulSub(v, a, b vec)                 // v −= a·b, fused
 	clearBits(v, a, bits vec)           // v = a &^ bits
 	keepAbove(v, key, bound, value vec) // v = value where key > bound, else 0; v is not value
-	returnSum(v, scratch vec, slot string)
-	returnMax(v, scratch vec, slot string)
+	storeSum(v, scratch vec, slot string)
+	storeMax(v, scratch vec, slot string)
 
 	// The transpose works on the low 128 bits of a register.
 	load128(v vec, base reg)

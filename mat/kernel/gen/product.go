@@ -2,7 +2,7 @@ package main
 
 const (
 	tileRows       = 6
-	stripSignature = "c []T, cRow int, a []T, aRow int, aStep int, b []T, bStep int, bNext int, " +
+	stripSignature = "c []T, cRow int, a []T, aRow int, aStep int, aNext int, b []T, bNext int, " +
 		"rows int, depth int, tiles int, alpha T, add int"
 )
 
@@ -11,7 +11,7 @@ const (
 // broadcasts one column of A against it.
 func strip(m *machine, vectors int) {
 	// Registers 0 to 5 point at A's rows.
-	const aOffset, aStep, b, bStep, c, left, tiles, scratch reg = 6, 7, 8, 9, 10, 11, 12, 13
+	const aOffset, aStep, b, panel, c, left, tiles, scratch reg = 6, 7, 8, 9, 10, 11, 12, 13
 	const cRow, row = aOffset, scratch // between sums, when those two are free
 	sum := func(i, j int) vec { return vec(i*vectors + j) }
 	bRow := sum(tileRows, 0)
@@ -32,22 +32,22 @@ func strip(m *machine, vectors int) {
 		}
 		m.place(done)
 	}
-	step := func() {
-		for j := range vectors {
-			m.load(bRow+vec(j), b, j*m.vectorBytes)
-		}
-		for at := 0; at+64 <= vectors*m.vectorBytes; at += 64 {
-			m.prefetch(b, at+512)
-		}
-		for i := range tileRows {
-			a := spare + vec(i%2)
-			m.broadcastAt(a, reg(i), aOffset)
+	steps := func(n int) {
+		panelRow := m.tileVectors * m.vectorBytes
+		for p := range n {
 			for j := range vectors {
-				m.mulAdd(sum(i, j), a, bRow+vec(j))
+				m.load(bRow+vec(j), b, p*panelRow+j*m.vectorBytes)
 			}
+			for i := range tileRows {
+				a := spare + vec(i%2)
+				m.broadcastAt(a, reg(i), aOffset)
+				for j := range vectors {
+					m.mulAdd(sum(i, j), a, bRow+vec(j))
+				}
+			}
+			m.add(aOffset, aStep)
 		}
-		m.add(aOffset, aStep)
-		m.add(b, bStep)
+		m.addConst(b, n*panelRow)
 	}
 
 	// Rows that A lacks repeat its last one, and their sums are never stored.
@@ -62,8 +62,7 @@ func strip(m *machine, vectors int) {
 		m.place(missing)
 	}
 	m.stride(aStep, "aStep")
-	m.stride(bStep, "bStep")
-	m.arg(b, "b")
+	m.arg(panel, "b")
 	m.arg(c, "c")
 	m.arg(tiles, "tiles")
 
@@ -77,15 +76,30 @@ func strip(m *machine, vectors int) {
 		for v := range bRow {
 			m.zero(v)
 		}
+
+		// Each of the last six tiles fetches one row of the next strip's A.
+		const ahead = scratch
+		early := m.newLabel()
+		m.set(left, tileRows-1)
+		m.jumpIfAtLeast(tiles, tileRows, early)
+		m.move(left, tiles)
+		m.addConst(left, -1)
+		m.place(early)
+		m.stride(ahead, "aRow")
+		m.mul(ahead, left)
+		m.stride(left, "aNext")
+		m.add(ahead, left)
+		m.add(ahead, 0)
+
 		m.set(aOffset, 0)
+		m.move(b, panel)
 		m.arg(left, "depth")
 		unroll := 8 / m.tileVectors
 		m.loop(left, unroll, func() {
-			for range unroll {
-				step()
-			}
+			m.prefetchAt(ahead, aOffset)
+			steps(unroll)
 		})
-		m.loop(left, 1, step)
+		m.loop(left, 1, func() { steps(1) })
 
 		alpha, overwrite, stored := bRow, m.newLabel(), m.newLabel()
 		m.broadcastArg(alpha, m.slots["alpha"])
@@ -108,13 +122,9 @@ func strip(m *machine, vectors int) {
 		})
 		m.place(stored)
 
-		// On to the next tile: b += bNext − depth·bStep.
 		m.addConst(c, vectors*m.vectorBytes)
-		m.arg(scratch, "depth")
-		m.mul(scratch, bStep)
-		m.sub(b, scratch)
 		m.stride(scratch, "bNext")
-		m.add(b, scratch)
+		m.add(panel, scratch)
 	})
 }
 
