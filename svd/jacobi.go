@@ -1,0 +1,105 @@
+// Package svd computes singular value decompositions, polar factors (the
+// solution of the orthogonal Procrustes problem) and orthonormal bases, for
+// matrices of any shape and rank.
+package svd
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/cstp/cstp/mat"
+)
+
+// A Result is the thin decomposition A = U·diag(S)·Vᵀ of an m×n matrix, with
+// k = min(m, n).
+type Result[T mat.Float] struct {
+	U *mat.Dense[T] // m×k, with orthonormal columns
+	S []T           // k singular values, in descending order
+	V *mat.Dense[T] // n×k, with orthonormal columns
+}
+
+// Jacobi returns the singular value decomposition of a, by one-sided Jacobi
+// rotations. U and V are orthonormal whatever a's rank.
+//
+// If a is a well-conditioned matrix with its rows or columns scaled, even the
+// small singular values have nearly full relative accuracy, down to about
+// 1e-28 of the largest in float32 and 1e-285 in float64.
+//
+// NaN or Inf in a is an error, and so is a singular value too large for T.
+func Jacobi[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*Result[T], error) {
+	if err := checkFinite(a); err != nil {
+		return nil, err
+	}
+	wide := a.Rows() < a.Cols()
+	work := a.Clone()
+	if wide {
+		work = a.T().Clone()
+	}
+	// Squared lengths must not overflow, and should be far from underflow.
+	top := -math.Ilogb(tiny[T]())/2 - 4
+	exponent := rescale(work, top)
+	r, err := decompose(ctx, work)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range r.S {
+		r.S[i] = T(math.Ldexp(float64(s), -exponent))
+		if math.IsInf(float64(r.S[i]), 0) {
+			return nil, errors.New("svd: the largest singular value overflows")
+		}
+	}
+	if wide {
+		r.U, r.V = r.V, r.U
+	}
+	return r, nil
+}
+
+// decompose factors a well-scaled matrix that is at least as tall as wide.
+//
+// Pivoted QR gives a square R with the same S and V as A, and whose rows are
+// much nearer to orthogonal than A's columns. Rotating those rows until they
+// are orthogonal leaves diag(S)·Vᵀ. The rotations need not be kept, since
+// A·V = U·diag(S). Dividing by S would magnify the rounding errors in that
+// product; but they lie along the columns with larger singular values, so
+// orthonormalising in descending order removes them.
+func decompose[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*Result[T], error) {
+	m, n := a.Dims()
+	// With the long rows first, pivoted QR keeps each row's error in proportion to it.
+	h, err := triangularise(ctx, pickRows(a, descending(rowNorms(a))).T().Clone(), true)
+	if err != nil {
+		return nil, err
+	}
+	unpivoted := mat.New[T](n, n)
+	for i, from := range h.order {
+		copy(unpivoted.Row(from), h.vectors.Row(i))
+	}
+	rows := unpivoted.T().Clone()
+	if err := orthogonalise(ctx, rows); err != nil {
+		return nil, err
+	}
+	lengths := rowNorms(rows)
+	order := descending(lengths)
+	slices.Sort(lengths)
+	slices.Reverse(lengths)
+
+	// Orthonormalising, unlike dividing, also finds directions for zero rows.
+	v, err := orthonormalise(ctx, pickRows(rows, order), n)
+	if err != nil {
+		return nil, err
+	}
+	images := h.vectors
+	for lo := 0; lo < m && ctx.Err() == nil; lo += stride {
+		hi := min(m, lo+stride)
+		mat.Mul(images.Slice(0, n, lo, hi), v.T(), a.RowRange(lo, hi).T())
+	}
+	u, err := orthonormalise(ctx, images, n)
+	if err != nil {
+		return nil, err
+	}
+	return &Result[T]{U: u, S: lengths, V: v}, nil
+}
+
+// stride is how much of a long product is done between looks at the context.
+const stride = 1024
