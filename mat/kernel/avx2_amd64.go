@@ -12,6 +12,7 @@ var avx2 = set{
 		tileCols:    16,
 		strip:       stripAVX2F32,
 		stripNarrow: stripNarrowAVX2F32,
+		stream:      streamAVX2F32,
 		transpose:   transposeAVX2F32,
 		dot:         dotAVX2F32,
 		dot4:        dot4AVX2F32,
@@ -29,6 +30,7 @@ var avx2 = set{
 		tileCols:    8,
 		strip:       stripAVX2F64,
 		stripNarrow: stripNarrowAVX2F64,
+		stream:      streamAVX2F64,
 		transpose:   transposeAVX2F64,
 		dot:         dotAVX2F64,
 		dot4:        dot4AVX2F64,
@@ -48,6 +50,9 @@ func stripAVX2F32(c []float32, cRow int, a []float32, aRow int, aStep int, aNext
 
 //go:noescape
 func stripNarrowAVX2F32(c []float32, cRow int, a []float32, aRow int, aStep int, aNext int, b []float32, bNext int, rows int, depth int, tiles int, alpha float32, add int)
+
+//go:noescape
+func streamAVX2F32(c []float32, cRow int, a []float32, aRow int, b []float32, next []float32, depth int)
 
 //go:noescape
 func transposeAVX2F32(dst []float32, dstRow int, src []float32, srcRow int, cols int)
@@ -87,6 +92,9 @@ func stripAVX2F64(c []float64, cRow int, a []float64, aRow int, aStep int, aNext
 
 //go:noescape
 func stripNarrowAVX2F64(c []float64, cRow int, a []float64, aRow int, aStep int, aNext int, b []float64, bNext int, rows int, depth int, tiles int, alpha float64, add int)
+
+//go:noescape
+func streamAVX2F64(c []float64, cRow int, a []float64, aRow int, b []float64, next []float64, depth int)
 
 //go:noescape
 func transposeAVX2F64(dst []float64, dstRow int, src []float64, srcRow int, cols int)

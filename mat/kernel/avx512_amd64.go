@@ -12,6 +12,7 @@ var avx512 = set{
 		tileCols:    64,
 		strip:       stripAVX512F32,
 		stripNarrow: stripNarrowAVX512F32,
+		stream:      streamAVX512F32,
 		transpose:   transposeAVX512F32,
 		dot:         dotAVX512F32,
 		dot4:        dot4AVX512F32,
@@ -29,6 +30,7 @@ var avx512 = set{
 		tileCols:    32,
 		strip:       stripAVX512F64,
 		stripNarrow: stripNarrowAVX512F64,
+		stream:      streamAVX512F64,
 		transpose:   transposeAVX512F64,
 		dot:         dotAVX512F64,
 		dot4:        dot4AVX512F64,
@@ -48,6 +50,9 @@ func stripAVX512F32(c []float32, cRow int, a []float32, aRow int, aStep int, aNe
 
 //go:noescape
 func stripNarrowAVX512F32(c []float32, cRow int, a []float32, aRow int, aStep int, aNext int, b []float32, bNext int, rows int, depth int, tiles int, alpha float32, add int)
+
+//go:noescape
+func streamAVX512F32(c []float32, cRow int, a []float32, aRow int, b []float32, next []float32, depth int)
 
 //go:noescape
 func transposeAVX512F32(dst []float32, dstRow int, src []float32, srcRow int, cols int)
@@ -87,6 +92,9 @@ func stripAVX512F64(c []float64, cRow int, a []float64, aRow int, aStep int, aNe
 
 //go:noescape
 func stripNarrowAVX512F64(c []float64, cRow int, a []float64, aRow int, aStep int, aNext int, b []float64, bNext int, rows int, depth int, tiles int, alpha float64, add int)
+
+//go:noescape
+func streamAVX512F64(c []float64, cRow int, a []float64, aRow int, b []float64, next []float64, depth int)
 
 //go:noescape
 func transposeAVX512F64(dst []float64, dstRow int, src []float64, srcRow int, cols int)

@@ -26,6 +26,7 @@ type routines[T Float] struct {
 
 	strip       stripFunc[T]
 	stripNarrow stripFunc[T] // tiles of one vector
+	stream      func(c []T, cRow int, a []T, aRow int, b, next []T, depth int)
 	transpose   func(dst []T, dstRow int, src []T, srcRow, cols int)
 	dot         func(x, y []T) T
 	dot4        func(x, a, b, c, d, sums []T)

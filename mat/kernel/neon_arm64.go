@@ -12,6 +12,7 @@ var neon = set{
 		tileCols:    16,
 		strip:       stripNEONF32,
 		stripNarrow: stripNarrowNEONF32,
+		stream:      streamNEONF32,
 		transpose:   transposeNEONF32,
 		dot:         dotNEONF32,
 		dot4:        dot4NEONF32,
@@ -29,6 +30,7 @@ var neon = set{
 		tileCols:    8,
 		strip:       stripNEONF64,
 		stripNarrow: stripNarrowNEONF64,
+		stream:      streamNEONF64,
 		transpose:   transposeNEONF64,
 		dot:         dotNEONF64,
 		dot4:        dot4NEONF64,
@@ -48,6 +50,9 @@ func stripNEONF32(c []float32, cRow int, a []float32, aRow int, aStep int, aNext
 
 //go:noescape
 func stripNarrowNEONF32(c []float32, cRow int, a []float32, aRow int, aStep int, aNext int, b []float32, bNext int, rows int, depth int, tiles int, alpha float32, add int)
+
+//go:noescape
+func streamNEONF32(c []float32, cRow int, a []float32, aRow int, b []float32, next []float32, depth int)
 
 //go:noescape
 func transposeNEONF32(dst []float32, dstRow int, src []float32, srcRow int, cols int)
@@ -87,6 +92,9 @@ func stripNEONF64(c []float64, cRow int, a []float64, aRow int, aStep int, aNext
 
 //go:noescape
 func stripNarrowNEONF64(c []float64, cRow int, a []float64, aRow int, aStep int, aNext int, b []float64, bNext int, rows int, depth int, tiles int, alpha float64, add int)
+
+//go:noescape
+func streamNEONF64(c []float64, cRow int, a []float64, aRow int, b []float64, next []float64, depth int)
 
 //go:noescape
 func transposeNEONF64(dst []float64, dstRow int, src []float64, srcRow int, cols int)

@@ -12,6 +12,7 @@ type kernel struct {
 var kernels = []kernel{
 	{"strip", stripSignature, func(m *machine) { strip(m, m.tileVectors) }},
 	{"stripNarrow", stripSignature, func(m *machine) { strip(m, 1) }},
+	{"stream", "c []T, cRow int, a []T, aRow int, b []T, next []T, depth int", stream},
 	{"transpose", "dst []T, dstRow int, src []T, srcRow int, cols int", transpose},
 	{"dot", "x []T, y []T, ret T", dot},
 	{"dot4", "x []T, a []T, b []T, c []T, d []T, sums []T", dot4},
