@@ -18,73 +18,92 @@ package omp
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/mat/kernel"
+	"github.com/cstp/cstp/sparse"
 )
 
-// A pursuit is one goroutine's working memory for OMP.
+// A pursuit is one goroutine's working memory for OMP. Column j of V and c is
+// atom j, until the pool moves columns together to leave out the closed ones.
 type pursuit[T mat.Float] struct {
 	*Dictionary[T]
 	k        int
-	v        *mat.Dense[T] // k × atoms
+	recent   *mat.Dense[T] // the latest rows of V, in a ring
+	rowOf    []int32       // by step: its row in that ring
 	weights  *mat.Dense[T] // row t holds −V[s][j]/d[s] for s < t: it is −L
-	d, z, x  []T
-	c        []T
+	d, z, x  []T           // by step
+	chosen   []int32       // by step: its atom
+	c        []T           // by column
+	atom     []int32       // by column
+	closed   []bool        // by column: chosen, or in the span of the chosen
 	residual []T
-	chosen   []int32 // in order
-	closed   []bool  // by atom: chosen, or in the span of the chosen
-	steps    []int32 // 0, 1, 2, …
-	pool     *pool[T]
+	pool     pool[T]
 }
 
 func newPursuit[T mat.Float](d *Dictionary[T], k int) *pursuit[T] {
 	n, length := d.atoms.Dims()
 	p := &pursuit[T]{
-		Dictionary: d, k: k, v: mat.New[T](k, n), weights: mat.New[T](k, k),
-		d: make([]T, k), z: make([]T, k), x: make([]T, k), c: make([]T, n), residual: make([]T, length),
-		closed: make([]bool, n), steps: make([]int32, k), pool: newPool[T](k, n),
+		Dictionary: d, k: k, rowOf: make([]int32, k), weights: mat.New[T](k, k),
+		d: make([]T, k), z: make([]T, k), x: make([]T, k),
+		atom: make([]int32, n), closed: make([]bool, n), residual: make([]T, length),
+		pool: newPool[T](k, n),
 	}
-	for t := range p.steps {
-		p.steps[t] = int32(t)
+	// The padding keeps rows whose length is a power of two from meeting in the cache.
+	rows := min(k, max(p.pool.from, maxAge+1))
+	p.recent = mat.New[T](rows, (n+63)&^63|64).Slice(0, rows, 0, n)
+	for t := range p.rowOf {
+		p.rowOf[t] = int32(t % rows)
 	}
+	p.resetColumns()
 	return p
 }
 
+// v returns row t of V, which must be recent.
+func (p *pursuit[T]) v(t int) []T { return p.recent.Row(int(p.rowOf[t]))[:len(p.c)] }
+
 // pursue codes a block by OMP.
-func (d *Dictionary[T]) pursue(ctx context.Context, b *block[T], o Options) error {
-	p, _ := d.pursuits.Get().(*pursuit[T])
-	if p == nil || p.k != o.K {
-		p = newPursuit(d, o.K)
+func (d *Dictionary[T]) pursue(ctx context.Context, b *block[T], o Options) (*sparse.CSR[T], error) {
+	if b.pursuit == nil || b.pursuit.k != o.K {
+		b.pursuit = newPursuit(d, o.K)
 	}
-	defer d.pursuits.Put(p)
+	p, rows := b.pursuit, len(b.scales)
+	starts, atoms, values := make([]int, rows+1), make([]int32, 0, rows*o.K), make([]T, 0, rows*o.K)
 	mat.Mul(b.codes, b.signals, d.columns) // the correlations, until a code replaces them
 	for i, scale := range b.scales {
 		code := b.codes.Row(i)
-		copy(p.c, code)
-		if err := p.choose(ctx, b.signals.Row(i), o.Tolerance/scale); err != nil {
-			return err
+		if err := p.choose(ctx, b.signals.Row(i), code, o.Tolerance/scale); err != nil {
+			return nil, err
 		}
-		clear(code)
 		for t, weight := range p.solve(p.z) {
 			code[p.chosen[t]] = weight
 		}
+		slices.Sort(p.chosen)
+		for _, j := range p.chosen {
+			atoms, values = append(atoms, j), append(values, code[j])
+		}
+		starts[i+1] = len(atoms)
 	}
-	return nil
+	// Copies free the room that short codes did not use.
+	return sparse.New(rows, len(d.norms), starts, slices.Clone(atoms), slices.Clone(values))
 }
 
-// choose runs OMP on a signal whose correlations are in p.c.
-func (p *pursuit[T]) choose(ctx context.Context, signal []T, tolerance float64) error {
-	p.chosen = p.chosen[:0]
+// choose runs OMP on a signal, and overwrites its correlations c.
+func (p *pursuit[T]) choose(ctx context.Context, signal, c []T, tolerance float64) error {
+	if len(p.chosen) >= p.pool.from {
+		p.resetColumns()
+	}
+	p.c, p.chosen = c, p.chosen[:0]
 	clear(p.closed)
-	p.pool.reset()
 	norm, epsilon := float64(mat.Norm(signal)), float64(mat.Epsilon[T]())
 	noise := T(4 * epsilon * norm)
 	// The residual's energy is tracked by subtraction, which cancels. So it only
 	// says when to measure the residual itself.
 	energy, near := norm*norm, tolerance*tolerance+math.Sqrt(epsilon)*norm*norm
 	for len(p.chosen) < p.k {
-		if err := ctx.Err(); err != nil {
-			return err
+		if len(p.chosen)%16 == 15 && ctx.Err() != nil {
+			return ctx.Err()
 		}
 		if tolerance > 0 && energy <= near && p.residualNorm(signal) <= tolerance {
 			break
@@ -96,29 +115,34 @@ func (p *pursuit[T]) choose(ctx context.Context, signal []T, tolerance float64) 
 		if t := len(p.chosen); !p.closed[j] && p.eliminate(t, j) {
 			p.z[t] = p.c[j] / p.d[t]
 			energy -= float64(p.z[t] * p.c[j])
-			mat.Axpy(p.c, -p.z[t], p.v.Row(t))
-			p.pool.record(t, p.v.Row(t))
-			p.chosen = append(p.chosen, int32(j))
+			mat.Axpy(p.c, -p.z[t], p.v(t))
+			p.chosen = append(p.chosen, p.atom[j])
 		}
 		p.c[j], p.closed[j] = 0, true
+		if len(p.chosen) > p.pool.from {
+			p.dropClosed()
+		}
 	}
 	return nil
 }
 
-// eliminate computes V[t] and d[t] for atom j, and reports whether the atom adds
+// eliminate computes V[t] and d[t] for column j, and reports whether its atom adds
 // a direction to those chosen.
 func (p *pursuit[T]) eliminate(t, j int) bool {
-	row, weights := p.v.Row(t), p.weights.Row(t)[:t]
+	row, weights := p.v(t), p.weights.Row(t)[:t]
 	done := 0 // terms of the sum that row has already
-	if p.pool.pays(t) {
-		done = p.pool.take(row, weights, j, p)
+	if t >= p.pool.from {
+		done = p.takePooled(row, weights, j)
 	} else {
 		copy(row, p.gram.Row(j))
 	}
 	for s := done; s < t; s++ {
-		weights[s] = -p.v.At(s, j) / p.d[s]
+		weights[s] = -p.v(s)[j] / p.d[s]
 	}
-	mat.AddRows(row, p.v, p.steps[done:t], weights[done:])
+	recent, stride := p.recent.Raw()
+	for s := done; s < t; s += 8 { // as many rows as the prefetcher follows
+		kernel.AddRows(row, recent, stride, p.rowOf[s:min(t, s+8)], weights[s:])
+	}
 	p.d[t] = row[j]
 
 	epsilon := mat.Epsilon[T]()
@@ -156,7 +180,7 @@ func argMaxAbs[T mat.Float](x []T) (at int, top T) {
 		}
 	}
 	for i, v := range x[at:] {
-		if v == top || v == -top {
+		if v*v >= top*top && (v == top || v == -top) { // the first test alone is cheaper
 			return at + i, top
 		}
 	}

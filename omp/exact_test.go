@@ -109,15 +109,16 @@ func againstPlain[T mat.Float](t *testing.T) {
 		atoms, signals := hardProblem(s.n, s.length, s.signals)
 		d, k := dictionary(t, as[T](atoms)), s.k
 		p := newPursuit(d, k)
-		if s.n > 1000 && !p.pool.pays(k/2) {
+		if s.n > 1000 && p.pool.from > k/2 {
 			t.Fatal("the large shape does not use the pool")
 		}
 		got := residuals(as[T](atoms), as[T](signals), encode(t, d, as[T](signals), Options{K: k}))
 		for i := range s.signals {
 			order, want, leads := plainOMP(atoms, signals.Row(i), k)
 			signal := as[T](signals).Row(i)
-			mat.MulVec(p.c, d.atoms, signal)
-			if err := p.choose(t.Context(), signal, 0); err != nil || len(p.chosen) != k {
+			c := make([]T, s.n)
+			mat.MulVec(c, d.atoms, signal)
+			if err := p.choose(t.Context(), signal, c, 0); err != nil || len(p.chosen) != k {
 				t.Fatalf("%v: %d atoms, error %v", s, len(p.chosen), err)
 			}
 			step := 0

@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/cstp/cstp/mat"
@@ -74,7 +73,7 @@ type Dictionary[T mat.Float] struct {
 	scales    []float64      // see shrink
 	columns   *mat.Packed[T] // atomsᵀ
 	gram      *mat.Dense[T]  // atoms·atomsᵀ
-	pursuits  sync.Pool      // of *pursuit[T]
+	blocks    sync.Pool      // of *block[T]
 	inverse   *inverse[T]    // made when thresholding first needs it
 	inverting chan struct{}  // a lock on inverse that a cancelled caller can stop waiting for
 }
@@ -106,16 +105,6 @@ func NewDictionary[T mat.Float](ctx context.Context, atoms *mat.Dense[T]) (*Dict
 		return nil, err
 	}
 	return d, nil
-}
-
-// shrink divides x by a power of two near its largest magnitude, and returns
-// that power. This rounds nothing, and keeps later squares within range.
-func shrink[T mat.Float](x []T) float64 {
-	_, exponent := math.Frexp(float64(mat.MaxAbs(x)))
-	half := (exponent - 1) / 2 // the whole power may have no reciprocal in T
-	mat.Scale(x, T(math.Ldexp(1, -half)))
-	mat.Scale(x, T(math.Ldexp(1, half-exponent+1)))
-	return math.Ldexp(1, exponent-1)
 }
 
 // symmetricProduct returns a·bᵀ, which must be symmetric, a band at a time.
@@ -157,20 +146,21 @@ func (d *Dictionary[T]) EncodeFrom(ctx context.Context, signals, start *mat.Dens
 	}
 	// Blocks are tall enough for the products to run at speed, but short if one
 	// signal is much work, so that the cores finish together.
-	height, code := 48, d.threshold
+	height, code := maxHeight, d.threshold
 	if o.Method == Exact {
-		height, code = int(min(48, 2+2e9/(float64(o.K)*float64(o.K)*float64(n)))), d.pursue
+		height, code = int(min(maxHeight, 2+2e9/(float64(o.K)*float64(o.K)*float64(n)))), d.pursue
 	} else if err := d.invert(ctx); err != nil {
 		return nil, err
 	}
 
 	parts := make([]*sparse.CSR[T], (signals.Rows()+height-1)/height)
 	err := par.Try(ctx, len(parts), func(i int) (err error) {
-		b := d.newBlock(signals, start, i*height, min(signals.Rows(), (i+1)*height))
-		if err = code(ctx, b, o); err == nil {
-			parts[i], err = d.finish(b)
+		b := d.load(signals, start, i*height, min(signals.Rows(), (i+1)*height))
+		defer d.blocks.Put(b)
+		if parts[i], err = code(ctx, b, o); err != nil {
+			return err
 		}
-		return err
+		return d.rescale(parts[i], b)
 	})
 	if err != nil {
 		return nil, err
@@ -196,42 +186,4 @@ func (d *Dictionary[T]) checkInput(signals, start *mat.Dense[T]) error {
 		return fmt.Errorf("omp: start: %w", err)
 	}
 	return nil
-}
-
-// A block is a few signals as the methods see them: of size about 1, to be
-// coded on unit atoms.
-type block[T mat.Float] struct {
-	first          int // the number of the first signal
-	signals, codes *mat.Dense[T]
-	scales         []float64 // by which the signals were divided
-	warm           bool      // whether codes holds a start
-}
-
-func (d *Dictionary[T]) newBlock(signals, start *mat.Dense[T], lo, hi int) *block[T] {
-	b := &block[T]{lo, signals.RowRange(lo, hi).Clone(), mat.New[T](hi-lo, len(d.norms)), make([]float64, hi-lo), start != nil}
-	for i := range b.scales {
-		b.scales[i] = shrink(b.signals.Row(i))
-		if b.warm {
-			code := b.codes.Row(i)
-			for j, v := range start.Row(lo + i) {
-				code[j] = T(float64(v) * d.norms[j] * (d.scales[j] / b.scales[i]))
-			}
-		}
-	}
-	return b
-}
-
-// finish returns a block's codes for the signals and atoms as given.
-func (d *Dictionary[T]) finish(b *block[T]) (*sparse.CSR[T], error) {
-	codes := sparse.FromDense(b.codes)
-	for i, scale := range b.scales {
-		atoms, values := codes.Row(i)
-		for e, j := range atoms {
-			values[e] = T(float64(values[e]) / d.norms[j] * (scale / d.scales[j]))
-			if math.IsInf(float64(values[e]), 0) {
-				return nil, fmt.Errorf("omp: signal %d: the weight of atom %d overflows %T", b.first+i, j, values[e])
-			}
-		}
-	}
-	return codes, nil
 }

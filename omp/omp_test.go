@@ -155,12 +155,12 @@ func (c *countdown) Err() error {
 }
 
 func TestCancelWithinASignal(t *testing.T) {
-	atoms, signal := hardProblem(60, 30, 1)
+	atoms, signal := hardProblem(200, 100, 1)
 	if _, err := NewDictionary(&countdown{Context: t.Context()}, atoms); !errors.Is(err, context.Canceled) {
 		t.Errorf("NewDictionary: %v", err)
 	}
 	for _, method := range methods {
-		d, o := dictionary(t, atoms), Options{K: 20, Method: method}
+		d, o := dictionary(t, atoms), Options{K: 90, Method: method}
 		want := encode(t, dictionary(t, atoms), signal, o)
 		for left := range int32(5) { // the first round stops the inversion, later ones the steps
 			ctx := &countdown{Context: t.Context()}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cstp/cstp/mat"
 	"github.com/cstp/cstp/solve"
+	"github.com/cstp/cstp/sparse"
 )
 
 const (
@@ -74,9 +75,12 @@ func (d *Dictionary[T]) pseudoInverse(ctx context.Context) (_ *mat.Dense[T], err
 }
 
 // threshold codes a block by IHT or HTP.
-func (d *Dictionary[T]) threshold(ctx context.Context, b *block[T], o Options) error {
+func (d *Dictionary[T]) threshold(ctx context.Context, b *block[T], o Options) (*sparse.CSR[T], error) {
 	z, target := b.codes, mat.Product(b.signals, d.inverse.pseudo)
 	g := target.Clone()
+	if !b.warm {
+		z.Zero()
+	}
 	stale := b.warm // whether g is not yet that of z
 	update := func() {
 		mat.Copy(g, target)
@@ -84,13 +88,13 @@ func (d *Dictionary[T]) threshold(ctx context.Context, b *block[T], o Options) e
 	}
 	for range cmp.Or(o.Steps, defaultSteps) {
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
 		if stale {
 			update()
 		}
 		if mat.CheckFinite(g) != nil {
-			return fmt.Errorf("omp: signals %d to %d: a start is too large for its signal", b.first, b.first+z.Rows()-1)
+			return nil, fmt.Errorf("omp: signals %d to %d: a start is too large for its signal", b.first, b.first+z.Rows()-1)
 		}
 		z.EachRow(func(i int, code []T) {
 			mat.Axpy(code, 1, g.Row(i))
@@ -101,7 +105,7 @@ func (d *Dictionary[T]) threshold(ctx context.Context, b *block[T], o Options) e
 			d.refit(z, g)
 		}
 	}
-	return nil
+	return sparse.FromDense(z), nil
 }
 
 // refit improves the non-zero weights in each row of z by conjugate gradients,
