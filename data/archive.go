@@ -98,9 +98,8 @@ func tarFiles(c content) ([]file, error) {
 		if err != nil {
 			return nil, err
 		}
-		f := streamFile(c.path+": "+name, name, h.Size, func() io.Reader { return bytes.NewReader(b) })
-		f.packed = false
-		files = append(files, f)
+		open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(b)), nil }
+		files = append(files, file{c.path + ": " + name, name, h.Size, false, open})
 	}
 	return nil, errTooManyFiles
 }

@@ -56,8 +56,10 @@ func readCIFAR(c content) (pixels []byte, labels []string, err error) {
 			return nil, nil, errTooMany
 		}
 		labels = append(labels, cifarClasses[record[0]])
-		for p := 1; p <= cifarPlane; p++ {
-			pixels = append(pixels, record[p], record[p+cifarPlane], record[p+2*cifarPlane])
+		var image [3 * cifarPlane]byte
+		for p := range cifarPlane {
+			image[3*p], image[3*p+1], image[3*p+2] = record[1+p], record[1+cifarPlane+p], record[1+2*cifarPlane+p]
 		}
+		pixels = append(pixels, image[:]...)
 	}
 }

@@ -16,8 +16,9 @@ const (
 	maxClasses    = 10_000
 	maxCategories = 100       // kept for one text column
 	maxPixels     = 1 << 27   // in one image file
+	maxImageFile  = 1 << 28   // bytes
 	maxHeader     = 1 << 16   // bytes in the header of an array
-	maxLine       = 1 << 26   // bytes in one row of text
+	maxLine       = 1 << 24   // bytes in one row of text
 	maxValues     = 1<<31 - 1 // held in memory for one set
 	maxUnpacked   = 8 << 30   // bytes in one archive or compressed file
 )

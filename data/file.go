@@ -30,10 +30,6 @@ func diskFile(path, name string) file {
 	return file{path: path, name: name, open: func() (io.ReadCloser, error) { return os.Open(path) }}
 }
 
-func streamFile(path, name string, size int64, r func() io.Reader) file {
-	return file{path, name, size, true, func() (io.ReadCloser, error) { return io.NopCloser(r()), nil }}
-}
-
 // content is an open file, after gzip or bzip2 is undone.
 type content struct {
 	*bufio.Reader
@@ -99,6 +95,7 @@ func (f file) blame(err error) error {
 }
 
 var (
+	errEmpty    = errors.New("it holds no samples")
 	errCutOff   = errors.New("the file is cut off, as by an unfinished download")
 	errTooMany  = fmt.Errorf("the data is over the limit of %d rows or %d values", maxRows, maxValues)
 	errUnpacked = fmt.Errorf("it unpacks to more than the limit of %d GiB", maxUnpacked>>30)

@@ -66,8 +66,10 @@ func findInFile(c content) (parts, error) {
 		return parts{train: cifarPart{f}}, nil
 	case isIDX(c) || c.startsWith(npyMagic) || arrayName.MatchString(f.name):
 		return parts{train: pair(f, siblings(f))}, nil
+	case c.startsWith("\x89PNG") || c.startsWith("\xff\xd8\xff") || c.startsWith("GIF87a") || c.startsWith("GIF89a") || isImageName(f.name):
+		return parts{train: imagePart{files: []file{f}}}, nil
 	default:
-		return parts{}, errNoData
+		return parts{train: textPart{f}}, nil
 	}
 	files, err := list(c)
 	if err != nil {
@@ -78,6 +80,9 @@ func findInFile(c content) (parts, error) {
 
 // siblings returns the arrays in the folder of f, if f is on disk.
 func siblings(f file) (files []file) {
+	if f.name == "" {
+		return nil
+	}
 	dir := filepath.Dir(f.path)
 	entries, _ := os.ReadDir(dir) // without them, f has no labels, and that is reported
 	for _, e := range entries {
@@ -92,7 +97,8 @@ var (
 	archiveName = regexp.MustCompile(`(?i)\.(tar|tar\.gz|tgz|zip|npz)$`)
 	cifarName   = regexp.MustCompile(`^(data_batch_\d+|test_batch)\.bin(\.gz)?$`)
 	arrayName   = regexp.MustCompile(`(?i)(ubyte|\.idx\d?|\.npy)(\.gz)?$`)
-	textName    = regexp.MustCompile(`(?i)\.(csv|tsv|tab|txt|data|libsvm|svm|train|test)(\.gz|\.bz2)?$`)
+	tableName   = regexp.MustCompile(`(?i)\.(csv|tsv|data|libsvm|svm|train|test)(\.gz|\.bz2)?$`)
+	textName    = regexp.MustCompile(`(?i)\.txt(\.gz|\.bz2)?$`)
 
 	errNoData = errors.New("it holds no CSV, LIBSVM, NumPy, IDX, CIFAR-10 binary, PNG, JPEG or GIF files (save a workbook as CSV)")
 )
@@ -108,6 +114,29 @@ func matching(files []file, name *regexp.Regexp) (found []file) {
 
 // findParts recognises the files of a folder or an archive by their names.
 func findParts(files []file) (parts, error) {
+	var images, others []file
+	for _, f := range files {
+		if isImageName(f.name) {
+			images = append(images, f)
+		} else {
+			others = append(others, f)
+		}
+	}
+	// A few pictures may illustrate other data, and a few tables describe images.
+	p, err := findDataFiles(others)
+	if len(images) == 0 || err != errNoData && len(images) <= len(others) {
+		return p, err
+	}
+	if p, err = findImages(images); len(others) > 0 {
+		p.notes = append(p.notes, "not PNG, JPEG or GIF, so not read: "+names(others))
+	}
+	return p, err
+}
+
+func findDataFiles(files []file) (parts, error) {
+	if slices.ContainsFunc(files, func(f file) bool { return path.Base(f.name) == "data_batch_1" }) && matching(files, cifarName) == nil {
+		return parts{}, errors.New("it is CIFAR-10's Python version, which is pickled: download the binary version")
+	}
 	if batches := distinct(matching(files, cifarName)); len(batches) > 0 {
 		return divide(batches, func(group []file) (part, error) { return cifarPart(group), nil })
 	}
@@ -117,6 +146,12 @@ func findParts(files []file) (parts, error) {
 			return parts{}, fmt.Errorf("cannot tell which of %s holds the samples: name them x and y, or x_train, y_train, x_test and y_test", names(arrays))
 		}
 		return divide(samples, func(group []file) (part, error) { return pair(group[0], arrays), single(group) })
+	}
+	for _, name := range []*regexp.Regexp{tableName, textName} {
+		texts := slices.DeleteFunc(matching(files, name), func(f file) bool { return has(f, []string{"readme", "license", "licence"}) })
+		if len(texts) > 0 {
+			return divide(distinct(texts), func(group []file) (part, error) { return textPart{group[0]}, single(group) })
+		}
 	}
 	return parts{}, errNoData
 }

@@ -40,6 +40,20 @@ func compareClasses(a, b string) int {
 	return cmp.Or(cmp.Compare(value(a), value(b)), strings.Compare(a, b))
 }
 
+// noteLookalikes points out two words that may be one. They stay apart, since
+// case can carry meaning, as in the genotypes Aa and aa.
+func (s *Set) noteLookalikes(words []string) {
+	seen := map[string]string{}
+	for _, word := range words {
+		key := strings.ToLower(strings.TrimSuffix(word, "."))
+		if other, ok := seen[key]; ok {
+			s.note("%.60q and %.60q look alike, but count as different", other, word)
+			return
+		}
+		seen[key] = word
+	}
+}
+
 // A vocabulary numbers distinct values in order of appearance.
 type vocabulary[T comparable] struct {
 	words []T
@@ -81,6 +95,7 @@ func withLabels[L comparable](s *Set, labels []L) (*Set, error) {
 		}
 	}
 	s.schema.Classes, s.labels = names, codes
+	s.noteLookalikes(names)
 	return s.Relabel(slices.SortedFunc(maps.Values(shortest), compareClasses)), nil
 }
 

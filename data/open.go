@@ -98,8 +98,30 @@ func (p *pending) load(context.Context, Options) (*batch, error) {
 // A batch is samples as a format delivers them, before labels become classes.
 type batch struct {
 	*Set
-	labels     []string // "" for a sample without one; nil if none has one
-	unlabelled string   // advice for when labels is nil
+	labels     []string                           // "" for a sample without one
+	unlabelled string                             // advice for when there are no labels
+	names      []string                           // of image files
+	gaps       func(row int) (filled, unseen int) // nil if the format has none
+}
+
+func isLabel(label string) bool { return label != "" }
+
+// conform gives b the shape that was asked for, and the model's schema.
+func (o Options) conform(ctx context.Context, b *batch) (err error) {
+	if o.Schema == nil {
+		b.Set, err = b.reshape(ctx, o.Shape)
+		return err
+	}
+	if b.schema.Shape != (Shape{}) {
+		if b.Set, err = b.reshape(ctx, o.Schema.Shape); err != nil {
+			return err
+		}
+	}
+	if b.Features() != o.Schema.Features {
+		return fmt.Errorf("its samples have %s, but the training data's have %d", count(b.Features(), "feature"), o.Schema.Features)
+	}
+	b.schema = *o.Schema
+	return nil
 }
 
 var errUnlabelled = errors.New("it has no labels")
@@ -109,8 +131,14 @@ func (o Options) openPart(ctx context.Context, p part) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(b.labels, func(label string) bool { return label != "" }) {
+	if !slices.ContainsFunc(b.labels, isLabel) {
 		return nil, fmt.Errorf("%w: %s", errUnlabelled, b.unlabelled)
+	}
+	if i := slices.Index(b.labels, ""); i >= 0 {
+		return nil, fmt.Errorf("sample %d has no label: %s", i+1, b.unlabelled)
+	}
+	if err := o.conform(ctx, b); err != nil {
+		return nil, err
 	}
 	s, err := withLabels(b.Set, b.labels)
 	if err != nil || o.Schema == nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Shape is the size of an image, and zero for samples that are not images.
@@ -33,6 +34,39 @@ type Schema struct {
 	Features int      `json:"features"`
 	Shape    Shape    `json:"shape,omitzero"`
 	Classes  []string `json:"classes"`
+
+	// Pixels is the range of an image's values: "" for 0 to 255, "unit" for 0 to 1, or "other".
+	Pixels string `json:"pixels,omitempty"`
+
+	// For a table: the columns that make up the features, the label's column, the
+	// number of columns in the file, and its decimal mark if that was evident.
+	Columns     []Column `json:"columns,omitempty"`
+	Label       Column   `json:"label,omitzero"`
+	TableWidth  int      `json:"table_width,omitempty"`
+	DecimalMark string   `json:"decimal_mark,omitempty"`
+
+	// FirstIndex is 0 or 1 for LIBSVM text, and nil otherwise.
+	FirstIndex *int `json:"first_index,omitempty"`
+}
+
+const bytePixels, unitPixels, otherPixels = "", "unit", "other"
+
+// Column is a column of a table.
+type Column struct {
+	Name     string `json:"name,omitempty"`
+	Position int    `json:"position"` // from 1
+	// Fill stands in for a missing number.
+	Fill float32 `json:"fill,omitempty"`
+	// Categories is nil for numbers. Each is a feature that is 1 or 0. The commonest
+	// comes first and stands in for a missing cell; any other word is all zeros.
+	Categories []string `json:"categories,omitempty"`
+}
+
+func features(columns []Column) (n int) {
+	for _, c := range columns {
+		n += max(1, len(c.Categories))
+	}
+	return n
 }
 
 // Validate reports whether s is consistent and within the package's limits.
@@ -54,6 +88,33 @@ func (s Schema) Validate() error {
 	}
 	if len(positions(s.Classes)) != len(s.Classes) {
 		return errors.New("two classes have the same name")
+	}
+	if !slices.Contains([]string{bytePixels, unitPixels, otherPixels}, s.Pixels) ||
+		!slices.Contains([]string{"", ".", ","}, s.DecimalMark) || s.FirstIndex != nil && *s.FirstIndex>>1 != 0 {
+		return errors.New("the range of pixels, the decimal mark or the first index is unknown")
+	}
+	return s.validateColumns()
+}
+
+func (s Schema) validateColumns() error {
+	if s.Columns == nil && s.TableWidth == 0 && s.Label.Position == 0 {
+		return nil
+	}
+	if features(s.Columns) != s.Features || s.TableWidth > maxFeatures || s.Label.Position < 1 || s.Label.Position > s.TableWidth {
+		return fmt.Errorf("the columns do not make up %d features and a label", s.Features)
+	}
+	last := 0
+	for _, c := range s.Columns {
+		if c.Position <= last || c.Position > s.TableWidth || c.Position == s.Label.Position || !finite(c.Fill) {
+			return fmt.Errorf("column %d is out of place, or its fill is not finite", c.Position)
+		}
+		if c.Categories != nil && (len(c.Categories) == 0 || len(c.Categories) > maxCategories) {
+			return fmt.Errorf("column %d must have from 1 to %d categories", c.Position, maxCategories)
+		}
+		if c.Categories != nil && s.Shape != (Shape{}) {
+			return fmt.Errorf("column %d is text, so the rows are not images", c.Position)
+		}
+		last = c.Position
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package data
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -17,7 +16,7 @@ type Set struct {
 	schema Schema
 	store  store
 	rows   []int32 // the row of store that holds each sample
-	labels []int32 // the class of each sample; nil while a file without labels is streamed
+	labels []int32 // the class of each sample
 	notes  []string
 }
 
@@ -66,7 +65,7 @@ func appendWords[T float32 | int32](b []byte, words []T) []byte {
 // newSet returns the n rows of st, as yet without labels.
 func newSet(st store, n int, schema Schema) (*Set, error) {
 	if n == 0 {
-		return nil, errors.New("no samples")
+		return nil, errEmpty
 	}
 	if n > maxRows {
 		return nil, fmt.Errorf("%d samples, over the limit of %d", n, maxRows)
@@ -177,7 +176,29 @@ func (s *Set) WithShape(shape Shape) (*Set, error) {
 	if err := out.schema.Validate(); err != nil {
 		return nil, err
 	}
+	if out.schema.Pixels = bytePixels; shape != (Shape{}) {
+		out.schema.Pixels = s.pixelRange()
+	}
 	return &out, nil
+}
+
+func (s *Set) pixelRange() string {
+	if _, ok := s.store.(byteStore); ok {
+		return bytePixels
+	}
+	var lowest, highest float32
+	row := make([]float32, s.Features())
+	for i := range s.Len() {
+		s.Read(row, i)
+		lowest, highest = min(lowest, slices.Min(row)), max(highest, slices.Max(row))
+	}
+	switch {
+	case lowest < 0 || highest > 255:
+		return otherPixels
+	case highest <= 1:
+		return unitPixels
+	}
+	return bytePixels
 }
 
 // Fingerprint returns a digest of the samples and their class names, in order.

@@ -38,7 +38,13 @@ func (s *Set) Split(share float64, seed uint64) (rest, held *Set) {
 	if share > 0 {
 		keep = max(classes, keep-max(1, int(math.Round(min(share, 1)*float64(keep)))))
 	}
-	return s.sorted(order[:keep]), s.sorted(order[keep:])
+	rest, held = s.sorted(order[:keep]), s.sorted(order[keep:])
+	if t, ok := s.store.(*tableStore); ok && !t.fixed {
+		t = t.fit(rest.rows)
+		rest.use(t)
+		held.use(t)
+	}
+	return rest, held
 }
 
 func (s *Set) sorted(indices []int) *Set {
@@ -47,8 +53,8 @@ func (s *Set) sorted(indices []int) *Set {
 }
 
 // stratify shuffles the samples so that every prefix is a stratified sample:
-// the r-th member of a class of size m goes r/m of the way along. It also
-// counts the classes present. The order does not depend on their numbering.
+// member 0 of each class comes first, and member r of m goes (r+½)/m of the way
+// along, however the classes are numbered. It also counts the classes present.
 func (s *Set) stratify(seed uint64) (order []int, classes int) {
 	size := make([]int, len(s.Classes()))
 	for _, class := range s.labels {
@@ -62,7 +68,9 @@ func (s *Set) stratify(seed uint64) (order []int, classes int) {
 	order = make([]int, s.Len())
 	for k, i := range shuffled {
 		class := s.labels[i]
-		order[k], place[k] = k, float64(rank[class])/float64(size[class])
+		if order[k] = k; rank[class] > 0 {
+			place[k] = (float64(rank[class]) + 0.5) / float64(size[class])
+		}
 		rank[class]++
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(place[a], place[b]), a-b) })
