@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/mat/kernel"
 	"github.com/cstp/cstp/mat/par"
 )
 
@@ -25,8 +26,8 @@ import (
 // The result holds L below the diagonal and Lᵀ above it, so that forward and
 // back substitution both read along rows.
 
-// A Factor is the Cholesky factorisation A = L·Lᵀ. It is safe for concurrent
-// use.
+// A Factor is the Cholesky factorisation A = L·Lᵀ. Several goroutines may solve
+// with it at once.
 type Factor[T mat.Float] struct {
 	both *mat.Dense[T] // L below the diagonal, Lᵀ above
 }
@@ -51,27 +52,38 @@ func Cholesky[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*Factor[T], er
 
 // CholeskyShifted factors a + shift·I, as [Cholesky] does a.
 func CholeskyShifted[T mat.Float](ctx context.Context, a *mat.Dense[T], shift float64) (*Factor[T], error) {
+	f := new(Factor[T])
+	if err := f.Refactor(ctx, a, shift); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Refactor makes f, which may be the zero Factor, that of a + shift·I. It
+// reuses f's memory if the size is the same. After an error f must not be used,
+// except to Refactor again.
+func (f *Factor[T]) Refactor(ctx context.Context, a *mat.Dense[T], shift float64) error {
 	n, cols := a.Dims()
 	if n != cols {
 		panic(fmt.Sprintf("solve: Cholesky needs a square matrix, not %d×%d", n, cols))
 	}
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
-	both, noise := mat.New[T](n, n), make([]T, n)
+	if f.both == nil || f.both.Rows() != n {
+		f.both = mat.New[T](n, n)
+	}
+	noise := make([]T, n)
 	par.Ranges(n, 128, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			row := both.Row(i)
+			row := f.both.Row(i)
 			copy(row, a.Row(i)[:i+1])
 			row[i] += T(shift)
 			// The entries are often rounded sums themselves, and pivot i adds i more terms.
 			noise[i] = max(row[i], 0) * mat.Epsilon[T]() * T(32+math.Sqrt(float64(i))/2)
 		}
 	})
-	if err := factor(ctx, both, noise, 0); err != nil {
-		return nil, err
-	}
-	return &Factor[T]{both}, nil
+	return factor(ctx, f.both, noise, 0)
 }
 
 // factor overwrites a with L and Lᵀ. Its first row is row first of the whole
@@ -95,7 +107,11 @@ func factor[T mat.Float](ctx context.Context, a *mat.Dense[T], noise []T, first 
 			mat.Copy(beside, below.T())
 			substitute(tile(k, k), beside, forward)
 			mat.Copy(below, beside.T())
-			panel[next+t] = mat.Pack(beside)
+			if k == 0 {
+				panel[next+t] = mat.Pack(below.T())
+			} else {
+				panel[next+t].Repack(below.T())
+			}
 		})
 		err = par.Try(ctx, rest*rest, func(t int) error {
 			i, j := next+t%rest, next+t/rest
@@ -119,27 +135,39 @@ func factor[T mat.Float](ctx context.Context, a *mat.Dense[T], noise []T, first 
 func tileSize(n int) int {
 	switch {
 	case n > 1536:
-		return 288
-	case n > 288:
-		return 96
+		return 320
+	case n > 320:
+		return 128
 	}
 	return leaf
 }
 
-// factorLeaf is the textbook factorisation, a column at a time.
+// factorLeaf is the textbook factorisation, a row of U = Lᵀ at a time:
+// uⱼ = (aⱼ − Σᵢ uᵢⱼ·uᵢ) / uⱼⱼ. Updating whole rows is faster than stopping at
+// the diagonal, and what falls left of it is then replaced by L.
 func factorLeaf[T mat.Float](a *mat.Dense[T], noise []T, first int) error {
-	for j := range a.Rows() {
-		top := a.Row(j)
-		pivot := top[j] - mat.Dot(top[:j], top[:j])
+	n := a.Rows()
+	data, stride := a.Raw()
+	weights := make([]T, n)
+	for j := range n {
+		row := a.Row(j)
+		for i := range j {
+			weights[i] = -data[i*stride+j]
+		}
+		for i := j + 1; i < n; i++ {
+			row[i] = data[i*stride+j]
+		}
+		kernel.AddRows(row, data, stride, leafRows[:j], weights)
+		pivot := row[j]
 		if !(pivot > noise[first+j]) {
 			return &PivotError{first + j, float64(pivot)}
 		}
-		top[j] = T(math.Sqrt(float64(pivot)))
-		for i := j + 1; i < len(top); i++ {
-			row := a.Row(i)
-			row[j] = (row[j] - mat.Dot(row[:j], top[:j])) / top[j]
-			top[i] = row[j]
+		root := T(math.Sqrt(float64(pivot)))
+		kernel.Scale(row, 1/root)
+		for i, w := range weights[:j] {
+			row[i] = -w
 		}
+		row[j] = root
 	}
 	return nil
 }

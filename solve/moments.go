@@ -17,6 +17,7 @@ type Moments[T mat.Float] struct {
 	count        int
 	gram         *mat.Dense[T] // XᵀX, in the lower triangle
 	cross        *mat.Dense[T] // XᵀY
+	turned       scratch[T]
 	centred      bool
 	meanX, meanY runningMean[T] // zero unless centred
 }
@@ -55,8 +56,11 @@ func (m *Moments[T]) Add(x, y *mat.Dense[T]) {
 	if m.centred {
 		x, y = m.meanX.centre(x, m.count), m.meanY.centre(y, m.count)
 	}
-	mat.MulAddLower(m.gram, 1, x.T(), x)
-	mat.MulAdd(m.cross, 1, x.T(), y)
+	// Transposing once serves both products.
+	turned := m.turned.matrix(inputs, x.Rows())
+	mat.Copy(turned, x.T())
+	mat.MulAddLower(m.gram, 1, turned, x)
+	mat.MulAdd(m.cross, 1, turned, y)
 	m.count += n
 }
 
@@ -130,8 +134,8 @@ func checkProblem(samples int, lambda float64) error {
 
 // A runningMean holds the column means of the blocks seen so far.
 type runningMean[T mat.Float] struct {
-	mean    []float64
-	scratch []T
+	mean []float64
+	rows scratch[T]
 }
 
 // centre folds the block x into the mean of the seen rows before it, and
@@ -140,30 +144,39 @@ type runningMean[T mat.Float] struct {
 // between the two means: δ·√(seen·n / (seen+n)). The next call reuses them.
 func (r *runningMean[T]) centre(x *mat.Dense[T], seen int) *mat.Dense[T] {
 	n, cols := x.Dims()
-	if len(r.scratch) < (n+1)*cols {
-		r.scratch = make([]T, (n+1)*cols)
-	}
-	out := mat.FromSlice(n+1, cols, r.scratch[:(n+1)*cols])
-	share := float64(n) / float64(seen+n)
-	par.Ranges(cols, 128, func(lo, hi int) {
-		own := make([]float64, hi-lo)
-		for i := range n {
-			for j, v := range x.Row(i)[lo:hi] {
-				own[j] += float64(v)
-			}
-		}
-		for j := range own {
-			own[j] /= float64(n)
-			shift := own[j] - r.mean[lo+j]
-			r.mean[lo+j] += share * shift
-			out.Set(n, lo+j, T(shift*math.Sqrt(share*float64(seen))))
-		}
-		for i := range n {
-			row := out.Row(i)[lo:hi]
-			for j, v := range x.Row(i)[lo:hi] {
-				row[j] = T(float64(v) - own[j])
-			}
+	out := r.rows.matrix(n+1, cols)
+
+	// Taking out the first row before summing keeps any offset out of the sums.
+	const group = 64
+	origin, sums := x.Row(0), mat.New[T]((n+group-1)/group, cols)
+	par.Ranges(n, group, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			copy(out.Row(i), x.Row(i))
+			mat.Axpy(out.Row(i), -1, origin)
+			mat.Axpy(sums.Row(lo/group), 1, out.Row(i))
 		}
 	})
+	rest := make([]T, cols) // x's mean is origin + rest
+	for i := range sums.Rows() {
+		mat.Axpy(rest, 1/T(n), sums.Row(i))
+	}
+	out.RowRange(0, n).EachRow(func(_ int, row []T) { mat.Axpy(row, -1, rest) })
+
+	share := float64(n) / float64(seen+n)
+	for j := range r.mean {
+		shift := float64(origin[j]) - r.mean[j] + float64(rest[j])
+		r.mean[j] += share * shift
+		out.Set(n, j, T(shift*math.Sqrt(share*float64(seen))))
+	}
 	return out
+}
+
+// A scratch is memory that one block after another reuses.
+type scratch[T mat.Float] []T
+
+func (s *scratch[T]) matrix(rows, cols int) *mat.Dense[T] {
+	if len(*s) < rows*cols {
+		*s, _ = mat.New[T](rows, cols).Raw()
+	}
+	return mat.FromSlice(rows, cols, (*s)[:rows*cols])
 }

@@ -75,18 +75,18 @@ func ridgeWide[T mat.Float](ctx context.Context, x, y *mat.Dense[T], lambda floa
 	if centred {
 		x, y = meanX.centre(x, 0).RowRange(0, samples), meanY.centre(y, 0).RowRange(0, samples)
 	}
-	kernel := mat.New[T](samples, samples)
+	gram := mat.New[T](samples, samples)
 	err := inBlocks(ctx, inputs, samples, func(lo, hi int) {
 		part := x.Slice(0, samples, lo, hi)
-		mat.MulAddLower(kernel, 1, part, part.T())
+		mat.MulAddLower(gram, 1, part, part.T())
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	if centred {
-		liftConstant(kernel)
+		liftConstant(gram)
 	}
-	dual, err := solveNormal(ctx, kernel, y, lambda)
+	dual, err := solveNormal(ctx, gram, y, lambda)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -103,11 +103,11 @@ func ridgeWide[T mat.Float](ctx context.Context, x, y *mat.Dense[T], lambda floa
 // liftConstant adds a constant to the lower triangle of a centred XXᵀ. Centring
 // makes it singular along (1, …, 1), where the centred Y has no part, so
 // raising that eigenvalue to the mean one leaves the solution as it is.
-func liftConstant[T mat.Float](kernel *mat.Dense[T]) {
-	n := kernel.Rows()
-	lift := T(meanDiagonal(kernel) / float64(n))
+func liftConstant[T mat.Float](gram *mat.Dense[T]) {
+	n := gram.Rows()
+	lift := T(meanDiagonal(gram) / float64(n))
 	for i := range n {
-		row := kernel.Row(i)[:i+1]
+		row := gram.Row(i)[:i+1]
 		for j := range row {
 			row[j] += lift
 		}
@@ -134,7 +134,7 @@ func solveNormal[T mat.Float](ctx context.Context, gram, rhs *mat.Dense[T], lamb
 // enough for fast products and short enough to notice a cancellation.
 func inBlocks(ctx context.Context, n, width int, do func(lo, hi int)) error {
 	const work = 1 << 33
-	size := int(min(max(work/(int64(width)*int64(width)+1), 256), 2048))
+	size := int(min(max(work/(int64(width)*int64(width)+1), 255), 1279)) // with centring's extra row, whole blocks of the product
 	for lo := 0; lo < n && ctx.Err() == nil; lo += size {
 		do(lo, min(n, lo+size))
 	}

@@ -67,7 +67,7 @@ func checkProduct[T mat.Float](t *testing.T, what string, a, b, c *mat.Dense[T])
 func TestCholesky(t *testing.T) { bothTypes(t, cholesky[float32], cholesky[float64]) }
 
 func cholesky[T mat.Float](t *testing.T) {
-	for _, n := range []int{0, 1, 2, 30, leaf, leaf + 1, 2 * leaf, 150, 301} {
+	for _, n := range []int{0, 1, 2, 30, leaf, leaf + 1, 2 * leaf, 150, 330} {
 		a := definite[T](n)
 		lower := a.Clone()
 		for i := range n {
@@ -111,9 +111,21 @@ func TestCholeskyLargeTiles(t *testing.T) {
 	checkProduct(t, "A·X", a, x, b)
 }
 
+func TestRefactorForgetsThePast(t *testing.T) {
+	var f Factor[float64]
+	for _, n := range []int{70, 70, 5} {
+		a := definite[float64](n)
+		if f.Refactor(t.Context(), a, math.NaN()) == nil {
+			t.Error("a shift of NaN was accepted")
+		}
+		l := must(&f, f.Refactor(t.Context(), a, 0)).L()
+		checkProduct(t, "L·Lᵀ", l, l.T().Clone(), a)
+	}
+}
+
 func TestCholeskyNamesThePivot(t *testing.T) {
 	for _, bad := range []float64{-1, 0, math.NaN(), math.Inf(1), math.Inf(-1)} {
-		for _, at := range [][2]int{{0, 0}, {47, 47}, {48, 48}, {299, 299}, {250, 3}} {
+		for _, at := range [][2]int{{0, 0}, {leaf - 1, leaf - 1}, {leaf, leaf}, {299, 299}, {250, 3}} {
 			if at[0] != at[1] && math.Abs(bad) <= 1 {
 				continue
 			}
@@ -171,7 +183,7 @@ func TestCancellation(t *testing.T) {
 
 func TestSameBitsOnAnyNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	x, y := gaussian[float32](1, 400, 310), gaussian[float32](2, 400, 100)
+	x, y := gaussian[float32](1, 400, 330), gaussian[float32](2, 400, 100)
 	want, wantB, _ := RidgeIntercept(t.Context(), x, y, 1)
 	runtime.GOMAXPROCS(5)
 	if got, gotB, err := RidgeIntercept(t.Context(), x, y, 1); err != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(gotB, wantB) {

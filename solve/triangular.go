@@ -5,13 +5,22 @@ import (
 	"fmt"
 
 	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/mat/kernel"
 	"github.com/cstp/cstp/mat/par"
 )
 
 const (
-	leaf  = 48  // the largest triangle handled without products
+	leaf  = 32  // the largest triangle handled without products
 	strip = 384 // the most right-hand sides in one task
 )
+
+// leafRows is 0, 1, 2, …: AddRows takes a list of rows.
+var leafRows = func() (rows [leaf]int32) {
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}()
 
 // A direction says which triangle a substitution reads.
 type direction bool
@@ -71,7 +80,7 @@ func checkShapes[T mat.Float](dst, t, b *mat.Dense[T], n int) {
 // eachStrip shares n right-hand sides among the cores. The strips depend on n
 // alone, so the result does not depend on the number of cores.
 func eachStrip(n int, do func(lo, hi int)) {
-	width := min(strip, (n/16/leaf+1)*leaf)
+	width := min(strip, (n/1024+1)*64)
 	par.For((n+width-1)/width, func(i int) { do(i*width, min(n, (i+1)*width)) })
 }
 
@@ -118,14 +127,15 @@ func substituteLeaf[T mat.Float](t, x *mat.Dense[T], dir direction) {
 		mat.Copy(x, column.T())
 		return
 	}
-	var rows [leaf]int32
-	var weights [leaf]T
+	data, stride := x.Raw()
+	weights := make([]T, n)
 	for step := range n {
 		i, lo, hi := dir.known(step, n)
-		for j, v := range t.Row(i)[lo:hi] {
-			rows[j], weights[j] = int32(lo+j), -v
+		coefficients, row := t.Row(i), x.Row(i)
+		for j, v := range coefficients[lo:hi] {
+			weights[j] = -v
 		}
-		mat.AddRows(x.Row(i), x, rows[:step], weights[:step])
-		mat.Scale(x.Row(i), 1/t.At(i, i))
+		kernel.AddRows(row, data, stride, leafRows[lo:hi], weights)
+		kernel.Scale(row, 1/coefficients[i])
 	}
 }

@@ -53,9 +53,10 @@ func (w halley) of(s float64) float64 { return s * (w.a + w.b*s*s) / (1 + w.c*s*
 func iterate[T mat.Float](ctx context.Context, x *mat.Dense[T]) error {
 	n, eps := float64(x.Rows()), epsilon[T]()
 	gram, solved := mat.New[T](x.Rows(), x.Rows()), mat.New[T](x.Dims())
+	var f solve.Factor[T]
 	random := rand.New(rand.NewPCG(1, 1))
-	// The floor on ℓ keeps √c·ε within about n·ε/4, and c·ε well below 1.
-	boldest := halleyFor(math.Sqrt2 * math.Pow(min(max(100, n*n/16), 0.005/eps), -0.75))
+	// The floor on ℓ keeps √c·ε within about n·ε/6, and c·ε well below 1.
+	boldest := halleyFor(math.Sqrt2 * math.Pow(min(max(100, n*n/36), 0.005/eps), -0.75))
 
 	rescale(x, 0)
 	low := 0.0 // ℓ, or 0 while it is unknown
@@ -79,14 +80,12 @@ func iterate[T mat.Float](ctx context.Context, x *mat.Dense[T]) error {
 		}
 
 		w := boldest
-		var f *solve.Factor[T]
-		var err error
 		if low == 0 {
-			if f, err = factorShifted(ctx, gram, 1/w.c); err != nil {
+			if err := refactor(ctx, &f, gram, 1/w.c); err != nil {
 				return err
 			}
 			// Below the shift, eigenvalues cannot be told apart.
-			if least := leastEigenvalue(f, x.Rows(), random) - 1/w.c; least > 1/w.c {
+			if least := leastEigenvalue(&f, x.Rows(), random) - 1/w.c; least > 1/w.c {
 				low = 0.8 * math.Sqrt(least)
 			} else if step == 0 {
 				jitter(x, random)
@@ -94,7 +93,7 @@ func iterate[T mat.Float](ctx context.Context, x *mat.Dense[T]) error {
 		}
 		if low > 0 {
 			w = halleyFor(low)
-			if f, err = factorShifted(ctx, gram, 1/w.c); err != nil {
+			if err := refactor(ctx, &f, gram, 1/w.c); err != nil {
 				return err
 			}
 		}
@@ -125,12 +124,12 @@ func gramOfRows[T mat.Float](ctx context.Context, gram, x *mat.Dense[T]) error {
 	return ctx.Err()
 }
 
-func factorShifted[T mat.Float](ctx context.Context, gram *mat.Dense[T], shift float64) (*solve.Factor[T], error) {
-	f, err := solve.CholeskyShifted(ctx, gram, shift)
+func refactor[T mat.Float](ctx context.Context, f *solve.Factor[T], gram *mat.Dense[T], shift float64) error {
+	err := f.Refactor(ctx, gram, shift)
 	if errors.As(err, new(*solve.PivotError)) {
-		return nil, errStalled
+		return errStalled
 	}
-	return f, err
+	return err
 }
 
 // eigenvalueBound returns the lesser of two norms that no eigenvalue exceeds.
@@ -148,11 +147,11 @@ func eigenvalueBound[T mat.Float](gram *mat.Dense[T]) float64 {
 
 // distanceFromIdentity returns the Frobenius norm of gram − I.
 func distanceFromIdentity[T mat.Float](gram *mat.Dense[T]) float64 {
-	squares := make([]float64, gram.Rows())
+	lengths := make([]float64, gram.Rows())
 	gram.EachRow(func(i int, row []T) {
-		squares[i] = math.Sqrt(float64((row[i]-1)*(row[i]-1) + 2*mat.Dot(row[:i], row[:i])))
+		lengths[i] = math.Sqrt(float64((row[i]-1)*(row[i]-1) + 2*mat.Dot(row[:i], row[:i])))
 	})
-	return mat.Norm(squares)
+	return mat.Norm(lengths)
 }
 
 // leastEigenvalue estimates that of the n×n matrix behind f from above, by

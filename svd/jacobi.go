@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/solve"
 )
 
 // A Result is the thin decomposition A = U·diag(S)·Vᵀ of an m×n matrix, with
@@ -33,10 +34,7 @@ func Jacobi[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*Result[T], erro
 		return nil, err
 	}
 	wide := a.Rows() < a.Cols()
-	work := a.Clone()
-	if wide {
-		work = a.T().Clone()
-	}
+	work := oriented(a, wide)
 	// Squared lengths must not overflow, and should be far from underflow.
 	top := -math.Ilogb(tiny[T]())/2 - 4
 	exponent := rescale(work, top)
@@ -84,8 +82,7 @@ func decompose[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*Result[T], e
 	slices.Sort(lengths)
 	slices.Reverse(lengths)
 
-	// Orthonormalising, unlike dividing, also finds directions for zero rows.
-	v, err := orthonormalise(ctx, pickRows(rows, order), n)
+	v, err := directions(ctx, pickRows(rows, order))
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +91,38 @@ func decompose[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*Result[T], e
 		hi := min(m, lo+stride)
 		mat.Mul(images.Slice(0, n, lo, hi), v.T(), a.RowRange(lo, hi).T())
 	}
-	u, err := orthonormalise(ctx, images, n)
+	u, err := directions(ctx, images)
 	if err != nil {
 		return nil, err
 	}
 	return &Result[T]{U: u, S: lengths, V: v}, nil
+}
+
+// directions returns orthonormal columns for rows that should be orthogonal
+// already, correcting each by the ones before it. Cholesky does that fastest;
+// Householder copes with rows that are zero or mere rounding error.
+func directions[T mat.Float](ctx context.Context, rows *mat.Dense[T]) (*mat.Dense[T], error) {
+	n := rows.Rows()
+	rows.EachRow(func(_ int, row []T) {
+		if length := mat.Norm(row); float64(length) > tiny[T]() {
+			mat.Scale(row, 1/length)
+		}
+	})
+	gram := mat.New[T](n, n)
+	if err := gramOfRows(ctx, gram, rows); err != nil {
+		return nil, err
+	}
+	switch distance := distanceFromIdentity(gram); {
+	case distance <= float64(n)*epsilon[T]():
+		return rows.T().Clone(), nil
+	case distance > 0.25:
+		return orthonormalise(ctx, rows, n)
+	}
+	f, err := solve.Cholesky(ctx, gram)
+	if err == nil {
+		err = solve.Lower(ctx, rows, f.L(), rows)
+	}
+	return rows.T().Clone(), err
 }
 
 // stride is how much of a long product is done between looks at the context.

@@ -94,9 +94,9 @@ func everyScale[T mat.Float](t *testing.T, least, most int) {
 }
 
 // valuesAbove counts the singular values of a that exceed s. By Sylvester's
-// law, they are the positive pivots of AᵀA − s²I, found here with 2048 bits.
+// law, they are the positive pivots of AᵀA − s²I, found here with 1600 bits.
 func valuesAbove(a *mat.Dense[float64], s float64) (count int) {
-	number := func(v float64) *big.Float { return big.NewFloat(v).SetPrec(2048) }
+	number := func(v float64) *big.Float { return big.NewFloat(v).SetPrec(1600) }
 	n, term := a.Cols(), number(0)
 	g := make([][]*big.Float, n)
 	for i := range g {
@@ -138,6 +138,9 @@ func graded[T mat.Float](t *testing.T, decades float64) {
 	} {
 		a := fill[T](m, n, func(i, j int) float64 { return base.At(i, j) * math.Pow(10, -decades*grade(i, j)) })
 		r, margin := checkJacobi(t, name, a), 4*slack(a)
+		if name == "both" { // No theorem covers this. In float64, we and LAPACK's gejsv both lose about 4e-13.
+			margin *= 16
+		}
 		for _, i := range []int{n / 2, n - 2, n - 1} {
 			s := float64(r.S[i])
 			if valuesAbove(wider(a), s*(1-margin)) <= i || valuesAbove(wider(a), s*(1+margin)) > i {

@@ -64,11 +64,13 @@ func polarByJacobi[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*mat.Dens
 }
 
 func polarByIteration[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*mat.Dense[T], error) {
-	if a.Rows() <= a.Cols() {
-		x := a.Clone()
-		return x, iterate(ctx, x)
+	tall := a.Rows() > a.Cols()
+	x := oriented(a, tall)
+	if err := iterate(ctx, x); err != nil {
+		return nil, err
 	}
-	x := a.T().Clone()
-	err := iterate(ctx, x)
-	return x.T().Clone(), err
+	if tall {
+		x = x.T().Clone()
+	}
+	return x, nil
 }

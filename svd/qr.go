@@ -18,7 +18,7 @@ import (
 // panel, and it ends early once its best is less than half as long as the best
 // outside it. Every pivot is then within a factor of two of the longest.
 
-const panel = 48
+const panel = 32
 
 // A reflection is the product of a panel's reflectors, I − VᵀTV. It acts on
 // the entries from first on.
@@ -85,32 +85,38 @@ func (h *householder[T]) swap(i, j int) {
 func (h *householder[T]) factorPanel(first, end int, pivot bool, rival T) reflection[T] {
 	m, size := h.vectors.Cols(), end-first
 	v, t := mat.New[T](size, m-first), mat.New[T](size, size)
-	overlap := make([]T, size)
+	lengths := rowNorms(h.vectors.Slice(first, end, first, m)) // from entry j on
 	k := 0
 	for ; k < size; k++ {
 		j := first + k
-		if pivot && k > 0 {
-			lengths := rowNorms(h.vectors.Slice(j, end, j, m))
-			best := longest(lengths)
+		if pivot {
+			best := k + longest(lengths[k:])
 			if lengths[best] < rival/2 {
 				break
 			}
-			h.swap(j, j+best)
+			h.swap(j, first+best)
 		}
 		u := v.Row(k)[k:]
 		tau := reflector(u, h.vectors.Row(j)[j:])
 		for i := j + 1; i < end; i++ {
 			x := h.vectors.Row(i)[j:]
 			mat.Axpy(x, -tau*mat.Dot(x, u), u)
-		}
-		// Appending a reflector appends the column −τ·T·V·uᵀ to T.
-		for i := k - 1; i >= 0; i-- {
-			overlap[i] = mat.Dot(v.Row(i)[k:], u)
-			t.Set(i, k, -tau*mat.Dot(t.Row(i)[i:k], overlap[i:k]))
+			if pivot {
+				lengths[i-first] = mat.Norm(x[1:])
+			}
 		}
 		t.Set(k, k, tau)
 	}
-	return reflection[T]{first, v.RowRange(0, k), t.Slice(0, k, 0, k)}
+	v, t = v.RowRange(0, k), t.Slice(0, k, 0, k)
+
+	// Appending the reflector u appends the column −τ·T·V·uᵀ to T.
+	overlap := mat.Product(v, v.T())
+	for j := range k {
+		for i := range j {
+			t.Set(i, j, -t.At(j, j)*mat.Dot(t.Row(i)[i:j], overlap.Row(j)[i:j]))
+		}
+	}
+	return reflection[T]{first, v, t}
 }
 
 // reflector finds the I − τ·uᵀu that takes x onto its first axis, and applies

@@ -4,48 +4,51 @@ import (
 	"context"
 	"errors"
 	"math"
-	"sync/atomic"
 
 	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/mat/kernel"
 	"github.com/cstp/cstp/mat/par"
 )
 
-// A sweep rotates every pair of rows once. The rows are sorted by length and
-// cut into B blocks, and in round r block i meets block (r − i) mod B:
+// A sweep sorts the rows by length and rotates every pair once, in the order
+// (0,1), (0,2), …, (1,2), (1,3), …. Rotations that share no row commute exactly,
+// so the rows can be cut into blocks, with block i meeting block j in round i+j:
 //
-//	round 0   0–0  1–4  2–3
-//	round 1   0–1  2–4  3–3
-//	round 2   0–2  1–1  3–4   …
+//	round    0    1    2    3    4    5    6
+//	        0–0  0–1  0–2  0–3  1–3  2–3  3–3
+//	                  1–1  1–2  2–2
 //
-// The meetings of a round share no row, so they run in parallel and their order
-// cannot change the result. Two blocks stay in cache while their rows meet.
+// The meetings of a round run in parallel, and two blocks stay in cache while
+// they meet. Every row still sees the same rotations in the same order, so
+// neither the block size nor the number of cores changes a bit of the result.
 
-const (
-	block     = 16 // rows
-	maxSweeps = 60 // convergence is quadratic, and takes about ten
-)
+const maxSweeps = 60 // convergence is quadratic, and takes about ten
 
 // A vector is a row with its squared length.
 type vector[T mat.Float] struct {
 	entries []T
 	square  float64
+	// The most that this sweep's rotations found and did, where it was the
+	// first of the pair: a cosine, and a move relative to the vector moved.
+	cosine, move float64
 }
 
 // orthogonalise rotates pairs of rows of a until all are orthogonal.
 func orthogonalise[T mat.Float](ctx context.Context, a *mat.Dense[T]) error {
 	n := a.Rows()
-	vectors, blocks := make([]vector[T], n), (n+block-1)/block
+	vectors := make([]vector[T], n)
+	size := max(16, min(n/(6*par.Workers()), 64))
+	blocks := (n + size - 1) / size
 	tolerance := epsilon[T]() * max(2, math.Sqrt(float64(n))/2)
 	for range maxSweeps {
 		lengths := rowNorms(a)
 		for i, from := range descending(lengths) {
-			vectors[i] = vector[T]{a.Row(from), float64(lengths[from]) * float64(lengths[from])}
+			vectors[i] = vector[T]{entries: a.Row(from), square: float64(lengths[from]) * float64(lengths[from])}
 		}
-		var rotated atomic.Bool
-		for round := range blocks {
+		for round := range 2*blocks - 1 {
 			err := par.Try(ctx, blocks, func(i int) error {
-				if j := (round - i + blocks) % blocks; i <= j && meet(vectors, i, j, tolerance) {
-					rotated.Store(true)
+				if j := round - i; i <= j && j < blocks {
+					meet(vectors, i, j, size, tolerance)
 				}
 				return nil
 			})
@@ -53,42 +56,56 @@ func orthogonalise[T mat.Float](ctx context.Context, a *mat.Dense[T]) error {
 				return err
 			}
 		}
-		if !rotated.Load() {
+		// Once a pair is orthogonal, each later move spoils it by at most move·cosine.
+		var cosine, move float64
+		for _, v := range vectors {
+			cosine, move = max(cosine, v.cosine), max(move, v.move)
+		}
+		if math.Sqrt(float64(n))*cosine*move <= tolerance {
 			return nil
 		}
 	}
 	return errors.New("svd: the Jacobi rotations did not converge")
 }
 
-// meet rotates each vector of block i against each later one of block j, and
-// reports whether any pair needed it.
-func meet[T mat.Float](vectors []vector[T], i, j int, tolerance float64) (rotated bool) {
-	for p := i * block; p < min(len(vectors), (i+1)*block); p++ {
-		for q := max(p+1, j*block); q < min(len(vectors), (j+1)*block); q++ {
-			rotated = rotate(&vectors[p], &vectors[q], tolerance) || rotated
-		}
+// meet rotates each vector of block i against each later one of block j.
+func meet[T mat.Float](vectors []vector[T], i, j, size int, tolerance float64) {
+	end := min(len(vectors), (j+1)*size)
+	for p := i * size; p < min(end-1, (i+1)*size); p++ {
+		rotateAgainst(&vectors[p], vectors[max(p+1, j*size):end], tolerance)
 	}
-	return rotated
 }
 
-// rotate makes x and y orthogonal, unless their cosine is within the tolerance.
-// Testing the cosine, and not the product, is what keeps short vectors accurate.
-func rotate[T mat.Float](x, y *vector[T], tolerance float64) bool {
-	if min(x.square, y.square) < tiny[T]() {
-		return false
+// rotateAgainst makes x orthogonal to each of the others in turn, unless their
+// cosine is within the tolerance. Testing the cosine, and not the product, is
+// what keeps short vectors accurate.
+func rotateAgainst[T mat.Float](x *vector[T], others []vector[T], tolerance float64) {
+	var product float64
+	known := false // whether the last rotation has found the product already
+	for k := range others {
+		y := &others[k]
+		if !known {
+			product = float64(mat.Dot(x.entries, y.entries))
+		}
+		known = false
+		shorter := min(x.square, y.square)
+		cosine := math.Abs(product) / (math.Sqrt(x.square) * math.Sqrt(y.square))
+		if shorter < tiny[T]() || cosine <= tolerance {
+			continue
+		}
+		// tan 2θ = x·y / gap, and |θ| ≤ 45°.
+		gap := (x.square - y.square) / 2
+		tan := product / (gap + math.Copysign(math.Hypot(gap, product), gap))
+		cos, shift := 1/math.Sqrt(1+tan*tan), tan*product
+		if known = k+1 < len(others); known {
+			product = float64(kernel.RotateDot(x.entries, y.entries, others[k+1].entries, T(cos), T(cos*tan)))
+		} else {
+			mat.Rotate(x.entries, y.entries, T(cos), T(cos*tan))
+		}
+		x.cosine, x.move = max(x.cosine, cosine), max(x.move, math.Abs(shift)/shorter/cosine)
+		x.grow(shift)
+		y.grow(-shift)
 	}
-	product := float64(mat.Dot(x.entries, y.entries))
-	if math.Abs(product) <= tolerance*math.Sqrt(x.square)*math.Sqrt(y.square) {
-		return false
-	}
-	// tan 2θ = x·y / gap, and |θ| ≤ 45°.
-	gap := (x.square - y.square) / 2
-	tan := product / (gap + math.Copysign(math.Hypot(gap, product), gap))
-	cos := 1 / math.Sqrt(1+tan*tan)
-	mat.Rotate(x.entries, y.entries, T(cos), T(cos*tan))
-	x.grow(tan * product)
-	y.grow(-tan * product)
-	return true
 }
 
 // grow adds to the squared length, or measures it anew if the sum would cancel.

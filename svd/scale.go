@@ -59,6 +59,14 @@ func rowNorms[T mat.Float](a *mat.Dense[T]) []T {
 
 func frobenius[T mat.Float](a *mat.Dense[T]) float64 { return float64(mat.Norm(rowNorms(a))) }
 
+// oriented returns a copy of a or of its transpose.
+func oriented[T mat.Float](a *mat.Dense[T], transpose bool) *mat.Dense[T] {
+	if transpose {
+		return a.T().Clone()
+	}
+	return a.Clone()
+}
+
 // pickRows returns the matrix whose row i is row order[i] of a.
 func pickRows[T mat.Float](a *mat.Dense[T], order []int) *mat.Dense[T] {
 	picked := mat.New[T](len(order), a.Cols())

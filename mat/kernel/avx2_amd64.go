@@ -20,6 +20,7 @@ var avx2 = set{
 		scale:       scaleAVX2F32,
 		mulElem:     mulElemAVX2F32,
 		rotate:      rotateAVX2F32,
+		rotateDot:   rotateDotAVX2F32,
 		addRows:     addRowsAVX2F32,
 		maxAbs:      maxAbsAVX2F32,
 		countAbove:  countAboveAVX2F32,
@@ -38,6 +39,7 @@ var avx2 = set{
 		scale:       scaleAVX2F64,
 		mulElem:     mulElemAVX2F64,
 		rotate:      rotateAVX2F64,
+		rotateDot:   rotateDotAVX2F64,
 		addRows:     addRowsAVX2F64,
 		maxAbs:      maxAbsAVX2F64,
 		countAbove:  countAboveAVX2F64,
@@ -74,6 +76,9 @@ func mulElemAVX2F32(dst []float32, x []float32, y []float32)
 
 //go:noescape
 func rotateAVX2F32(x []float32, y []float32, c float32, s float32)
+
+//go:noescape
+func rotateDotAVX2F32(x []float32, y []float32, next []float32, c float32, s float32) float32
 
 //go:noescape
 func addRowsAVX2F32(y []float32, m []float32, mRow int, rows []int32, weights []float32)
@@ -116,6 +121,9 @@ func mulElemAVX2F64(dst []float64, x []float64, y []float64)
 
 //go:noescape
 func rotateAVX2F64(x []float64, y []float64, c float64, s float64)
+
+//go:noescape
+func rotateDotAVX2F64(x []float64, y []float64, next []float64, c float64, s float64) float64
 
 //go:noescape
 func addRowsAVX2F64(y []float64, m []float64, mRow int, rows []int32, weights []float64)

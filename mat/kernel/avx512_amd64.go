@@ -20,6 +20,7 @@ var avx512 = set{
 		scale:       scaleAVX512F32,
 		mulElem:     mulElemAVX512F32,
 		rotate:      rotateAVX512F32,
+		rotateDot:   rotateDotAVX512F32,
 		addRows:     addRowsAVX512F32,
 		maxAbs:      maxAbsAVX512F32,
 		countAbove:  countAboveAVX512F32,
@@ -38,6 +39,7 @@ var avx512 = set{
 		scale:       scaleAVX512F64,
 		mulElem:     mulElemAVX512F64,
 		rotate:      rotateAVX512F64,
+		rotateDot:   rotateDotAVX512F64,
 		addRows:     addRowsAVX512F64,
 		maxAbs:      maxAbsAVX512F64,
 		countAbove:  countAboveAVX512F64,
@@ -74,6 +76,9 @@ func mulElemAVX512F32(dst []float32, x []float32, y []float32)
 
 //go:noescape
 func rotateAVX512F32(x []float32, y []float32, c float32, s float32)
+
+//go:noescape
+func rotateDotAVX512F32(x []float32, y []float32, next []float32, c float32, s float32) float32
 
 //go:noescape
 func addRowsAVX512F32(y []float32, m []float32, mRow int, rows []int32, weights []float32)
@@ -116,6 +121,9 @@ func mulElemAVX512F64(dst []float64, x []float64, y []float64)
 
 //go:noescape
 func rotateAVX512F64(x []float64, y []float64, c float64, s float64)
+
+//go:noescape
+func rotateDotAVX512F64(x []float64, y []float64, next []float64, c float64, s float64) float64
 
 //go:noescape
 func addRowsAVX512F64(y []float64, m []float64, mRow int, rows []int32, weights []float64)

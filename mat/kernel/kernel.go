@@ -34,6 +34,7 @@ type routines[T Float] struct {
 	scale       func(x []T, alpha T)
 	mulElem     func(dst, x, y []T)
 	rotate      func(x, y []T, c, s T)
+	rotateDot   func(x, y, next []T, c, s T) T
 	addRows     func(y, m []T, mRow int, rows []int32, weights []T)
 	maxAbs      func(x []T) T
 	countAbove  func(x []T, sign, threshold T) T

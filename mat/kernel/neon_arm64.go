@@ -20,6 +20,7 @@ var neon = set{
 		scale:       scaleNEONF32,
 		mulElem:     mulElemNEONF32,
 		rotate:      rotateNEONF32,
+		rotateDot:   rotateDotNEONF32,
 		addRows:     addRowsNEONF32,
 		maxAbs:      maxAbsNEONF32,
 		countAbove:  countAboveNEONF32,
@@ -38,6 +39,7 @@ var neon = set{
 		scale:       scaleNEONF64,
 		mulElem:     mulElemNEONF64,
 		rotate:      rotateNEONF64,
+		rotateDot:   rotateDotNEONF64,
 		addRows:     addRowsNEONF64,
 		maxAbs:      maxAbsNEONF64,
 		countAbove:  countAboveNEONF64,
@@ -74,6 +76,9 @@ func mulElemNEONF32(dst []float32, x []float32, y []float32)
 
 //go:noescape
 func rotateNEONF32(x []float32, y []float32, c float32, s float32)
+
+//go:noescape
+func rotateDotNEONF32(x []float32, y []float32, next []float32, c float32, s float32) float32
 
 //go:noescape
 func addRowsNEONF32(y []float32, m []float32, mRow int, rows []int32, weights []float32)
@@ -116,6 +121,9 @@ func mulElemNEONF64(dst []float64, x []float64, y []float64)
 
 //go:noescape
 func rotateNEONF64(x []float64, y []float64, c float64, s float64)
+
+//go:noescape
+func rotateDotNEONF64(x []float64, y []float64, next []float64, c float64, s float64) float64
 
 //go:noescape
 func addRowsNEONF64(y []float64, m []float64, mRow int, rows []int32, weights []float64)

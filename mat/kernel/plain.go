@@ -10,7 +10,7 @@ func plain[T Float]() routines[T] {
 		transpose: func(dst []T, dstRow int, src []T, srcRow, cols int) {
 			transpose(dst, dstRow, src, srcRow, squareSide[T](), cols)
 		},
-		dot: dot[T], dot4: dot4[T], axpy: axpy[T], scale: scale[T], mulElem: mulElem[T], rotate: rotate[T],
+		dot: dot[T], dot4: dot4[T], axpy: axpy[T], scale: scale[T], mulElem: mulElem[T], rotate: rotate[T], rotateDot: rotateDot[T],
 		addRows: addRows[T], maxAbs: maxAbs[T], countAbove: countAbove[T], keepAbove: keepAbove[T],
 	}
 }

@@ -20,6 +20,7 @@ var kernels = []kernel{
 	{"scale", "x []T, alpha T", scale},
 	{"mulElem", "dst []T, x []T, y []T", mulElem},
 	{"rotate", "x []T, y []T, c T, s T", rotate},
+	{"rotateDot", "x []T, y []T, next []T, c T, s T, ret T", rotateDot},
 	{"addRows", "y []T, m []T, mRow int, rows []int32, weights []T", addRows},
 	{"maxAbs", "x []T, ret T", maxAbs},
 	{"countAbove", "x []T, sign T, threshold T, ret T", countAbove},
