@@ -45,7 +45,8 @@ func (e *PivotError) Error() string {
 
 // Cholesky factors the symmetric positive definite matrix a, of which it uses
 // the lower triangle only. It returns a [*PivotError] if a pivot is negative,
-// not finite, or so small beside its diagonal entry that it is rounding error.
+// not finite, subnormal, or so small beside its diagonal entry that it is
+// rounding error.
 func Cholesky[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*Factor[T], error) {
 	return CholeskyShifted(ctx, a, 0)
 }
@@ -159,7 +160,7 @@ func factorLeaf[T mat.Float](a *mat.Dense[T], noise []T, first int) error {
 		}
 		kernel.AddRows(row, data, stride, leafRows[:j], weights)
 		pivot := row[j]
-		if !(pivot > noise[first+j]) {
+		if subnormal := pivot*mat.Epsilon[T]() == 0; subnormal || !(pivot > noise[first+j]) {
 			return &PivotError{first + j, float64(pivot)}
 		}
 		root := T(math.Sqrt(float64(pivot)))

@@ -12,6 +12,9 @@ import (
 // the smaller of samples and inputs, so with λ = 0 and fewer samples than
 // inputs it gives the exact fit of least norm.
 //
+// W's relative error is about ε times the condition number of XᵀX + λI, so
+// nearly dependent inputs with a tiny λ call for float64.
+//
 // λ is never changed: if it is too small to make those equations positive
 // definite in T, the error wraps a [*PivotError]. NaN or Inf in the data is an
 // error too.

@@ -124,7 +124,7 @@ func TestRefactorForgetsThePast(t *testing.T) {
 }
 
 func TestCholeskyNamesThePivot(t *testing.T) {
-	for _, bad := range []float64{-1, 0, math.NaN(), math.Inf(1), math.Inf(-1)} {
+	for _, bad := range []float64{-1, 0, 1e-320, math.NaN(), math.Inf(1), math.Inf(-1)} {
 		for _, at := range [][2]int{{0, 0}, {leaf - 1, leaf - 1}, {leaf, leaf}, {299, 299}, {250, 3}} {
 			if at[0] != at[1] && math.Abs(bad) <= 1 {
 				continue

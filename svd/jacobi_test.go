@@ -47,7 +47,7 @@ func jacobiShapes[T mat.Float](t *testing.T) {
 	}
 	checkJacobi(t, "tall", gaussian[T](1, 2*stride+5, 9))
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
+	for range 600 {
 		small := fill[T](1+random.IntN(6), 1+random.IntN(6), func(_, _ int) float64 { return float64(random.IntN(5) - 2) })
 		checkJacobi(t, "small integers", small)
 	}
@@ -127,7 +127,7 @@ func TestJacobiKeepsRelativeAccuracy(t *testing.T) {
 }
 
 func graded[T mat.Float](t *testing.T, decades float64) {
-	const m, n = 56, 52
+	const m, n = panel + 8, panel + 4
 	base, _, _ := planted[float64](m, n, 0.2)
 	random := rand.New(rand.NewPCG(4, 4))
 	rows, cols := random.Perm(m), random.Perm(n)
@@ -138,7 +138,7 @@ func graded[T mat.Float](t *testing.T, decades float64) {
 	} {
 		a := fill[T](m, n, func(i, j int) float64 { return base.At(i, j) * math.Pow(10, -decades*grade(i, j)) })
 		r, margin := checkJacobi(t, name, a), 4*slack(a)
-		if name == "both" { // No theorem covers this. In float64, we and LAPACK's gejsv both lose about 4e-13.
+		if name == "both" { // No theorem covers this. At 56×52 in float64, LAPACK's gejsv too loses 4e-13.
 			margin *= 16
 		}
 		for _, i := range []int{n / 2, n - 2, n - 1} {

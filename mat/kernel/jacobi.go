@@ -1,7 +1,7 @@
 package kernel
 
-// RotateDot is Rotate(x, y, c, s) followed by Dot(x, next), in one pass.
-// next must overlap neither x nor y.
+// RotateDot is Rotate(x, y, c, s) followed by Dot(x, next), in one pass and with
+// the same bits. next must overlap neither x nor y.
 func RotateDot[T Float](x, y, next []T, c, s T) T {
 	r := current[T]()
 	n := r.whole(len(x))

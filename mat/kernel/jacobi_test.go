@@ -13,6 +13,8 @@ func TestRotateDot(t *testing.T) {
 		}
 		t.Run(name+"/float32", checkRotateDot[float32])
 		t.Run(name+"/float64", checkRotateDot[float64])
+		t.Run(name+"/float32/bits", checkRotateDotBits[float32])
+		t.Run(name+"/float64/bits", checkRotateDotBits[float64])
 	}
 }
 
@@ -31,6 +33,21 @@ func checkRotateDot[T Float](t *testing.T) {
 		got := RotateDot(x[:n], y[:n], next[:n], 2, 3)
 		if got != want || !slices.Equal(x, wantX) || !slices.Equal(y, wantY) {
 			t.Fatalf("length %d: product %v, want %v; x = %v, y = %v", n, got, want, x, y)
+		}
+	}
+}
+
+// The Jacobi SVD uses either form, depending on the number of cores.
+func checkRotateDotBits[T Float](t *testing.T) {
+	for n := range 150 {
+		x, y, next := make([]T, n), make([]T, n), make([]T, n)
+		for i := range x {
+			x[i], y[i], next[i] = 1/T(i+1), T(i)/7, T(i%11-5)/3
+		}
+		wantX, wantY := slices.Clone(x), slices.Clone(y)
+		Rotate(wantX, wantY, 0.6, 0.8)
+		if RotateDot(x, y, next, 0.6, 0.8) != Dot(wantX, next) || !slices.Equal(x, wantX) || !slices.Equal(y, wantY) {
+			t.Fatalf("length %d: one pass differs from two", n)
 		}
 	}
 }
