@@ -61,7 +61,7 @@ func (w *walker) walk(ctx context.Context, dir, prefix string) error {
 				return err
 			}
 		case 0, fs.ModeSymlink: // a broken link is reported if it is ever opened
-			w.files = append(w.files, diskFile(full, prefix+e.Name()))
+			w.files = append(w.files, diskFile(full, prefix+e.Name(), regularFlags))
 		}
 	}
 	return ctx.Err()

@@ -26,8 +26,8 @@ type file struct {
 	open   func() (io.ReadCloser, error)
 }
 
-func diskFile(path, name string) file {
-	return file{path: path, name: name, open: func() (io.ReadCloser, error) { return os.Open(path) }}
+func diskFile(path, name string, flags int) file {
+	return file{path: path, name: name, open: func() (io.ReadCloser, error) { return os.OpenFile(path, os.O_RDONLY|flags, 0) }}
 }
 
 // content is an open file, after gzip or bzip2 is undone.

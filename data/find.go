@@ -1,7 +1,6 @@
 package data
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // A part is the training or the test data, in one of the formats.
@@ -26,7 +24,7 @@ type parts struct {
 
 // visit finds the data at a path, and calls use while its files can be read.
 func visit(ctx context.Context, name string, use func(parts) error) error {
-	f := diskFile(name, filepath.Base(name))
+	f := diskFile(name, filepath.Base(name), 0)
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		return visitFile(ctx, f, use)
 	}
@@ -87,7 +85,7 @@ func siblings(f file) (files []file) {
 	entries, _ := os.ReadDir(dir) // without them, f has no labels, and that is reported
 	for _, e := range entries {
 		if !e.IsDir() && !litter(e.Name()) {
-			files = append(files, diskFile(filepath.Join(dir, e.Name()), e.Name()))
+			files = append(files, diskFile(filepath.Join(dir, e.Name()), e.Name(), regularFlags))
 		}
 	}
 	return matching(files, arrayName)
@@ -140,7 +138,9 @@ func findDataFiles(files []file) (parts, error) {
 	if batches := distinct(matching(files, cifarName)); len(batches) > 0 {
 		return divide(batches, func(group []file) (part, error) { return cifarPart(group), nil })
 	}
-	if arrays := distinct(matching(files, arrayName)); len(arrays) > 0 {
+	arrays := distinct(matching(files, arrayName))
+	labelled := slices.ContainsFunc(arrays, func(f file) bool { return has(f, labelWords) })
+	if labelled || len(arrays) > 0 && matching(files, tableName) == nil {
 		samples := slices.DeleteFunc(slices.Clone(arrays), func(f file) bool { return len(arrays) > 1 && !has(f, sampleWords) })
 		if len(samples) == 0 {
 			return parts{}, fmt.Errorf("cannot tell which of %s holds the samples: name them x and y, or x_train, y_train, x_test and y_test", names(arrays))
@@ -154,130 +154,4 @@ func findDataFiles(files []file) (parts, error) {
 		}
 	}
 	return parts{}, errNoData
-}
-
-var (
-	trainWords  = []string{"train", "training"}
-	testWords   = []string{"test", "testing", "t10k"}
-	validWords  = []string{"val", "valid", "validation"}
-	sampleWords = []string{"x", "images", "data", "features", "samples", "inputs", "arr0"}
-	labelWords  = []string{"y", "labels", "label", "targets", "target", "arr1"}
-	formatWords = []string{"gz", "npy", "ubyte", "idx", "idx1", "idx2", "idx3", "idx4"}
-
-	word       = regexp.MustCompile(`[\pL\pN]+`)
-	wordBreaks = strings.NewReplacer("arr_", "arr", "training", " training ", "train", " train ",
-		"testx", "test x", "testy", "test y", "xtest", "x test", "ytest", "y test")
-)
-
-// words returns the distinct words of a file's name, sorted, apart from the given ones.
-func words(f file, except ...[]string) []string {
-	list := word.FindAllString(wordBreaks.Replace(strings.ToLower(f.name)), -1)
-	list = slices.DeleteFunc(list, func(w string) bool { return slices.Contains(slices.Concat(except...), w) })
-	slices.Sort(list)
-	return slices.Compact(list)
-}
-
-// has reports whether one of the words is in the last element of the name of f.
-func has(f file, wanted []string) bool {
-	f.name = path.Base(f.name)
-	return len(words(f, wanted)) < len(words(f))
-}
-
-// distinct drops second copies, such as a .gz beside what it unpacks to.
-func distinct(files []file) []file {
-	seen := map[string]bool{}
-	files = slices.SortedFunc(slices.Values(files), func(a, b file) int { return strings.Compare(a.name, b.name) })
-	return slices.DeleteFunc(files, func(f file) bool {
-		key := strings.Join(words(f, []string{"gz"}), " ")
-		defer func() { seen[key] = true }()
-		return seen[key]
-	})
-}
-
-// pair finds the labels of x: the array whose name differs only in saying so.
-func pair(x file, arrays []file) arrayPart {
-	stem := func(f file) []string { return words(f, sampleWords, labelWords, formatWords) }
-	for _, y := range arrays {
-		if !has(x, labelWords) && has(y, labelWords) && slices.Equal(stem(x), stem(y)) {
-			return arrayPart{x, &y}
-		}
-	}
-	return arrayPart{x: x}
-}
-
-// role says which part a file belongs to, by the last word of its name that tells.
-func role(f file) string {
-	for _, element := range slices.Backward(strings.Split(f.name, "/")) {
-		for _, role := range [][]string{testWords, validWords, trainWords} {
-			if has(file{name: element}, role) {
-				return role[0]
-			}
-		}
-	}
-	return ""
-}
-
-// divide groups files by role and makes a part of each group.
-func divide(files []file, build func(group []file) (part, error)) (parts, error) {
-	groups := map[string][]file{}
-	for _, f := range files {
-		groups[role(f)] = append(groups[role(f)], f)
-	}
-	return assemble(groups, build)
-}
-
-// assemble takes the two best groups, by role, as training and test data.
-func assemble(groups map[string][]file, build func(group []file) (part, error)) (p parts, err error) {
-	take := func(roles ...string) part {
-		for _, role := range roles {
-			if group := groups[role]; group != nil {
-				delete(groups, role)
-				if role == "val" && p.train != nil {
-					p.notes = append(p.notes, "the validation data serves as the test part")
-				}
-				built, buildErr := build(group)
-				err = cmp.Or(err, buildErr)
-				return built
-			}
-		}
-		return nil
-	}
-	p.train = take("train", "", "test", "val")
-	p.test = take("test", "val")
-	if unused := slices.Concat(groups[""], groups["val"]); len(unused) > 0 {
-		p.notes = append(p.notes, "not read: "+names(unused))
-	}
-	return p, err
-}
-
-func single(group []file) error {
-	if len(group) > 1 {
-		return fmt.Errorf("it holds several data files, %s: name one of them", names(group))
-	}
-	return nil
-}
-
-func names(files []file) string {
-	list := make([]string, len(files))
-	for i, f := range files {
-		list[i] = f.name
-	}
-	return brief(list)
-}
-
-// brief lists a few names, and counts the rest.
-func brief(list []string) string {
-	const shown = 6
-	if len(list) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(list[:shown], ", "), len(list)-shown)
-	}
-	return strings.Join(list, ", ")
-}
-
-// count returns "1 row" or "2 rows".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -55,7 +54,7 @@ func findImages(files []file) (parts, error) {
 	}
 	// Folders named train or test are classes themselves unless they hold folders.
 	nested := func(f file) bool { return folder(f, depth+1) != "" }
-	if !slices.ContainsFunc(groups["train"], nested) {
+	if !slices.ContainsFunc(groups["train"], nested) && (groups[""] != nil || !slices.ContainsFunc(files, nested)) {
 		return parts{train: imagePart{files, depth}}, nil
 	}
 	return assemble(groups, func(group []file) (part, error) { return imagePart{group, depth + 1}, nil })
@@ -98,7 +97,7 @@ func (p imagePart) stream(ctx context.Context, o Options, use func(*batch) error
 	return nil
 }
 
-// forModel reads the images in a model's shape and range of values.
+// forModel reads the images in a model's shape.
 func (p imagePart) forModel(ctx context.Context, schema *Schema) (*batch, error) {
 	if schema.Shape == (Shape{}) {
 		return nil, errors.New("it holds images, but the model's training data had no image shape")
@@ -106,11 +105,7 @@ func (p imagePart) forModel(ctx context.Context, schema *Schema) (*batch, error)
 	if schema.Pixels == otherPixels {
 		return nil, errors.New("it holds images, but the model's training data ran neither from 0 to 255 nor from 0 to 1, so their scale is unknown")
 	}
-	b, err := p.decode(ctx, schema.Shape, false)
-	if err == nil && schema.Pixels == unitPixels {
-		b.store = unitStore{b.store}
-	}
-	return b, err
+	return p.decode(ctx, schema.Shape, false)
 }
 
 // unitStore scales 8-bit pixels to run from 0 to 1.
@@ -128,7 +123,7 @@ func (p imagePart) decodeAsFound(ctx context.Context) (*batch, error) {
 	const samples, largest = 101, 64 * 64
 	sizes := make([]Shape, min(samples, len(p.files)))
 	err := par.Try(ctx, len(sizes), func(i int) error {
-		pic, err := readPicture(p.files[i*len(p.files)/len(sizes)], new(bytes.Buffer))
+		pic, err := readPicture(p.files[i*len(p.files)/len(sizes)], new(scratch))
 		sizes[i] = Shape{pic.Height, pic.Width, 1}
 		return err
 	})
@@ -158,8 +153,8 @@ func (p imagePart) decodeAsFound(ctx context.Context) (*batch, error) {
 var errColour = errors.New("an image has colour")
 
 func (p imagePart) decode(ctx context.Context, shape Shape, keepColour bool) (*batch, error) {
-	s, err := convertAll(ctx, len(p.files), shape, keepColour, func(i int, scratch *bytes.Buffer) (picture, error) {
-		return readPicture(p.files[i], scratch)
+	s, err := convertAll(ctx, len(p.files), shape, keepColour, func(i int, s *scratch) (picture, error) {
+		return readPicture(p.files[i], s)
 	})
 	if err != nil {
 		return nil, err
@@ -172,7 +167,7 @@ func (p imagePart) decode(ctx context.Context, shape Shape, keepColour bool) (*b
 }
 
 // convertAll makes a set of n pictures, on every core.
-func convertAll(ctx context.Context, n int, shape Shape, keepColour bool, get func(int, *bytes.Buffer) (picture, error)) (*Set, error) {
+func convertAll(ctx context.Context, n int, shape Shape, keepColour bool, get func(int, *scratch) (picture, error)) (*Set, error) {
 	if !shape.greyOrRGB() {
 		return nil, fmt.Errorf("images convert to 1 or 3 channels, not to %v", shape)
 	}
@@ -183,9 +178,9 @@ func convertAll(ctx context.Context, n int, shape Shape, keepColour bool, get fu
 	pixels := make([]byte, n*size)
 	grain := min(64, 1+n/64)
 	err := par.Try(ctx, (n+grain-1)/grain, func(task int) error {
-		var scratch bytes.Buffer
+		var s scratch
 		for i := task * grain; i < min(n, (task+1)*grain); i++ {
-			pic, err := get(i, &scratch)
+			pic, err := get(i, &s)
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
@@ -204,20 +199,20 @@ func convertAll(ctx context.Context, n int, shape Shape, keepColour bool, get fu
 func (s Shape) greyOrRGB() bool { return s.Channels == 1 || s.Channels == 3 }
 
 // readPicture bypasses [file.read], whose buffers cost more than a small image does.
-func readPicture(f file, scratch *bytes.Buffer) (_ picture, err error) {
+func readPicture(f file, s *scratch) (_ picture, err error) {
 	defer func() { err = f.blame(err) }()
 	r, err := f.open()
 	if err != nil {
 		return picture{}, err
 	}
 	defer r.Close()
-	scratch.Reset()
-	if n, err := scratch.ReadFrom(io.LimitReader(r, maxImageFile+1)); err != nil {
+	s.file.Reset()
+	if n, err := s.file.ReadFrom(io.LimitReader(r, maxImageFile+1)); err != nil {
 		return picture{}, err
 	} else if n > maxImageFile {
 		return picture{}, fmt.Errorf("it is over the limit of %d MiB for an image file", maxImageFile>>20)
 	}
-	return decodePicture(scratch.Bytes())
+	return s.decode()
 }
 
 // reshape takes flat samples as images of a shape, and converts other images to it.
@@ -232,7 +227,7 @@ func (s *Set) reshape(ctx context.Context, to Shape) (*Set, error) {
 	if s.Bytes(0) == nil || !from.greyOrRGB() {
 		return nil, fmt.Errorf("its images are %v, and only 8-bit grey or RGB ones convert to %v", from, to)
 	}
-	out, err := convertAll(ctx, s.Len(), to, false, func(i int, _ *bytes.Buffer) (picture, error) {
+	out, err := convertAll(ctx, s.Len(), to, false, func(i int, _ *scratch) (picture, error) {
 		return picture{from, s.Bytes(i), 0, from.Width * from.Channels, from.Channels}, nil
 	})
 	if err == nil {

@@ -116,6 +116,10 @@ func (o Options) conform(ctx context.Context, b *batch) (err error) {
 		if b.Set, err = b.reshape(ctx, o.Schema.Shape); err != nil {
 			return err
 		}
+		// An array of only 0 and 1 is in the model's range already.
+		if st, ok := b.store.(byteStore); ok && o.Schema.Pixels == unitPixels && (b.names != nil || slices.Max(st.values) > 1) {
+			b.store = unitStore{st}
+		}
 	}
 	if b.Features() != o.Schema.Features {
 		return fmt.Errorf("its samples have %s, but the training data's have %d", count(b.Features(), "feature"), o.Schema.Features)

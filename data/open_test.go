@@ -50,13 +50,14 @@ func TestTrainAndTestParts(t *testing.T) {
 		},
 		"IDX twice": {
 			"raw/train-images-idx3-ubyte": x, "raw/train-images-idx3-ubyte.gz": gz(x), "raw/train-labels-idx1-ubyte": y,
-			"raw/t10k-images-idx3-ubyte": testX, "raw/t10k-labels-idx1-ubyte": testY, "sample.png": grey(0),
+			"raw/t10k-images.idx3-ubyte": testX, "raw/t10k-images-idx3-ubyte/t10k-images-idx3-ubyte": testX,
+			"raw/t10k-labels-idx1-ubyte": testY, "sample.png": grey(0),
 		},
 		"NumPy": {
 			"X_train.npy": npy("|u1", "2, 1", "\x01\x02"), "y_train.npy": npy("|S1", "2,", "57"),
 			"testX.npy": npy("|i1", "1,", "\x03"), "testY.npy": npy("<f4", "1,", "\x00\x00\xe0\x40"),
 		},
-		"CSV":    {"train.csv": "a,label\n1,5\n2,7\n", "test.csv": "label,a\n7.0,3\n", "README.txt": "hello"},
+		"CSV":    {"train.csv": "a,label\n1,5\n2,7\n", "test.csv": "label,a\n7.0,3\n", "README.txt": "hello", "mean.npy": x},
 		"LIBSVM": {"pets.train": "5 1:1\n7 1:2\n", "pets.test": "+7 1:3 2:9\n"},
 		"images": {
 			"train/5/a.png": grey(1), "train/7/deeper/b.PNG": grey(2), "test/7/c.png": plainPNG(3, 2, color.Gray{3}),
@@ -146,7 +147,11 @@ func TestImageShapes(t *testing.T) {
 	got, err := streamed(t, model(t, s), idx("\x09", 1, 1, 1))
 	expect(t, fmt.Sprint(got, err), "[9 9]<nil>")
 
-	for pixel, want := range map[string]string{"1": "[0.2]<nil>", "255": "[51]<nil>", "-1": "scale is unknown"} {
+	s, _ = open(t, Options{Shape: Shape{1, 1, 1}}, save(t, "t.csv", "0.5,a\n1,b\n"))
+	got, err = streamed(t, model(t, s), idx("\x33", 1, 1, 1))
+	expect(t, fmt.Sprint(got, err), "[0.2]<nil>")
+
+	for pixel, want := range map[string]string{"1": "[0.2]<nil>", "255": "[51]<nil>", "16": "scale is unknown"} {
 		s, _ = open(t, Options{Shape: Shape{1, 1, 1}}, save(t, "t.csv", "0,a\n"+pixel+",b\n"))
 		expectWords(t, fmt.Sprint(streamed(t, model(t, s), plainPNG(2, 2, grey))), strings.Split(want, "<")...)
 	}

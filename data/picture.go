@@ -1,6 +1,7 @@
 package data
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	_ "image/gif" // registers the format, as do the next two
 	_ "image/jpeg"
 	_ "image/png"
+	"io"
 	"math"
 )
 
@@ -21,34 +23,46 @@ type picture struct {
 	origin, down, across int
 }
 
-// imageSize reads an image file's header, and refuses one that claims too much.
-func imageSize(b []byte) (image.Rectangle, error) {
+// scratch holds an image file, in memory that serves the next one too.
+type scratch struct {
+	file   bytes.Buffer
+	reader bufio.Reader // or package image would allocate one each time
+}
+
+func (s *scratch) rewind() io.Reader {
+	s.reader.Reset(bytes.NewReader(s.file.Bytes()))
+	return &s.reader
+}
+
+// bounds reads the header, and refuses one that claims too much.
+func (s *scratch) bounds() (image.Rectangle, error) {
 	const densest = 8 * 1032 // pixels a byte: one bit each, at deflate's best ratio
-	config, _, err := image.DecodeConfig(bytes.NewReader(b))
+	config, _, err := image.DecodeConfig(s.rewind())
 	switch pixels := int64(config.Width) * int64(config.Height); {
 	case errors.Is(err, image.ErrFormat):
 		err = errors.New("it is not a PNG, JPEG or GIF image")
 	case err != nil:
 	case pixels < 1 || pixels > maxPixels:
 		err = fmt.Errorf("an image of %d×%d pixels is outside the limit of 1 to %d", config.Width, config.Height, maxPixels)
-	case pixels > densest*int64(len(b)):
+	case pixels > densest*int64(s.file.Len()):
 		err = fmt.Errorf("its header claims %d×%d pixels: %w", config.Width, config.Height, errCutOff)
 	}
 	return image.Rect(0, 0, config.Width, config.Height), err
 }
 
-// decodePicture returns what a viewer shows of an image file, on white.
-func decodePicture(b []byte) (picture, error) {
-	bounds, err := imageSize(b)
+// decode returns what a viewer shows, on white.
+func (s *scratch) decode() (picture, error) {
+	bounds, err := s.bounds()
 	if err != nil {
 		return picture{}, err
 	}
-	decoded, _, err := image.Decode(bytes.NewReader(b))
+	decoded, _, err := image.Decode(s.rewind())
 	if err != nil {
 		return picture{}, err
 	}
+	turn := orientation(s.file.Bytes())
 	if grey, ok := decoded.(*image.Gray); ok {
-		return picture{Shape{bounds.Dy(), bounds.Dx(), 1}, grey.Pix, 0, grey.Stride, 1}.turn(orientation(b)), nil
+		return picture{Shape{bounds.Dy(), bounds.Dx(), 1}, grey.Pix, 0, grey.Stride, 1}.turn(turn), nil
 	}
 	rgb, ok := decoded.(*image.RGBA)
 	if !ok || !rgb.Opaque() {
@@ -56,7 +70,7 @@ func decodePicture(b []byte) (picture, error) {
 		draw.Draw(rgb, bounds, image.White, image.Point{}, draw.Src)
 		draw.Draw(rgb, bounds, decoded, image.Point{}, draw.Over)
 	}
-	return picture{Shape{bounds.Dy(), bounds.Dx(), 3}, rgb.Pix, 0, rgb.Stride, 4}.turn(orientation(b)), nil
+	return picture{Shape{bounds.Dy(), bounds.Dx(), 3}, rgb.Pix, 0, rgb.Stride, 4}.turn(turn), nil
 }
 
 // orientation returns a JPEG file's Exif orientation, from 1 to 8, or else 0.

@@ -193,12 +193,12 @@ func (s *Set) pixelRange() string {
 		lowest, highest = min(lowest, slices.Min(row)), max(highest, slices.Max(row))
 	}
 	switch {
-	case lowest < 0 || highest > 255:
-		return otherPixels
-	case highest <= 1:
+	case lowest >= 0 && highest <= 1:
 		return unitPixels
+	case lowest >= 0 && highest >= 128 && highest <= 255:
+		return bytePixels
 	}
-	return bytePixels
+	return otherPixels
 }
 
 // Fingerprint returns a digest of the samples and their class names, in order.

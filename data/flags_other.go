@@ -1,0 +1,5 @@
+//go:build !unix
+
+package data
+
+const regularFlags = 0
