@@ -13,7 +13,8 @@ package omp
 // weight on q. So c stays the atoms' correlations with the residual, which is
 // never formed. One triangular solve at the end turns z into weights on the atoms.
 //
-// The first line is nearly all the work. pool.go speeds it up when V is large.
+// The first line is nearly all the work. One kernel fuses it with the last and
+// with the search for the next pivot, and pool.go speeds it up when V is large.
 
 import (
 	"context"
@@ -39,6 +40,7 @@ type pursuit[T mat.Float] struct {
 	atom     []int32       // by column
 	closed   []bool        // by column: chosen, or in the span of the chosen
 	residual []T
+	step     kernel.Elimination[T]
 	pool     pool[T]
 }
 
@@ -53,6 +55,7 @@ func newPursuit[T mat.Float](d *Dictionary[T], k int) *pursuit[T] {
 	// The padding keeps rows whose length is a power of two from meeting in the cache.
 	rows := min(k, max(p.pool.from, maxAge+1))
 	p.recent = mat.New[T](rows, (n+63)&^63|64).Slice(0, rows, 0, n)
+	p.step.M, p.step.MRow = p.recent.Raw()
 	for t := range p.rowOf {
 		p.rowOf[t] = int32(t % rows)
 	}
@@ -101,57 +104,58 @@ func (p *pursuit[T]) choose(ctx context.Context, signal, c []T, tolerance float6
 	// The residual's energy is tracked by subtraction, which cancels. So it only
 	// says when to measure the residual itself.
 	energy, near := norm*norm, tolerance*tolerance+math.Sqrt(epsilon)*norm*norm
-	for len(p.chosen) < p.k {
-		if len(p.chosen)%16 == 15 && ctx.Err() != nil {
+	j, top := argMaxAbs(p.c)
+	for t := 0; top > noise; t = len(p.chosen) {
+		if t%16 == 15 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if tolerance > 0 && energy <= near && p.residualNorm(signal) <= tolerance {
 			break
 		}
-		j, top := argMaxAbs(p.c)
-		if !(top > noise) {
+		if p.closed[j] || !p.prepare(t, j) {
+			p.c[j], p.closed[j] = 0, true
+			j, top = argMaxAbs(p.c)
+			continue
+		}
+		p.z[t] = p.c[j] / p.d[t]
+		energy -= float64(p.z[t] * p.c[j])
+		p.chosen, p.closed[j] = append(p.chosen, p.atom[j]), true
+		if t+1 == p.k {
 			break
 		}
-		if t := len(p.chosen); !p.closed[j] && p.eliminate(t, j) {
-			p.z[t] = p.c[j] / p.d[t]
-			energy -= float64(p.z[t] * p.c[j])
-			mat.Axpy(p.c, -p.z[t], p.v(t))
-			p.chosen = append(p.chosen, p.atom[j])
-		}
-		p.c[j], p.closed[j] = 0, true
-		if len(p.chosen) > p.pool.from {
-			p.dropClosed()
+		p.step.Alpha = -p.z[t]
+		j, top = p.step.Run()
+		if t >= p.pool.from && p.dropClosed() {
+			j, top = argMaxAbs(p.c)
 		}
 	}
 	return nil
 }
 
-// eliminate computes V[t] and d[t] for column j, and reports whether its atom adds
-// a direction to those chosen.
-func (p *pursuit[T]) eliminate(t, j int) bool {
-	row, weights := p.v(t), p.weights.Row(t)[:t]
-	done := 0 // terms of the sum that row has already
+// prepare computes d[t] for column j and sets up the step that computes V[t].
+// It reports whether the column's atom adds a direction to those chosen.
+func (p *pursuit[T]) prepare(t, j int) bool {
+	weights := p.weights.Row(t)[:t]
+	start, done := p.gram.Row(j), 0 // V[t] after this many terms of its sum
 	if t >= p.pool.from {
-		done = p.takePooled(row, weights, j)
-	} else {
-		copy(row, p.gram.Row(j))
+		start, done = p.takePooled(weights, j)
 	}
+	e, d := &p.step, start[j]
 	for s := done; s < t; s++ {
-		weights[s] = -p.v(s)[j] / p.d[s]
+		v := e.M[int(p.rowOf[s])*e.MRow+j]
+		weights[s] = -v / p.d[s]
+		d += weights[s] * v
 	}
-	recent, stride := p.recent.Raw()
-	for s := done; s < t; s += 8 { // as many rows as the prefetcher follows
-		kernel.AddRows(row, recent, stride, p.rowOf[s:min(t, s+8)], weights[s:])
-	}
-	p.d[t] = row[j]
+	p.d[t] = d
+	e.Y, e.Start, e.C, e.Rows, e.Weights = p.v(t), start, p.c, p.rowOf[done:t], weights[done:]
 
 	epsilon := mat.Epsilon[T]()
-	if p.d[t] > T(math.Sqrt(float64(epsilon))) {
+	if d > 0 && d*d > epsilon {
 		return true
 	}
 	// The rounding error in d grows with the atom's weights on the chosen ones.
 	a := p.solve(weights)
-	return p.d[t] > 16*epsilon*(1+mat.Dot(a, a))
+	return d > 16*epsilon*(1+mat.Dot(a, a))
 }
 
 // solve returns L⁻ᵀz, the weights on the chosen atoms, in p.x.
@@ -180,7 +184,7 @@ func argMaxAbs[T mat.Float](x []T) (at int, top T) {
 		}
 	}
 	for i, v := range x[at:] {
-		if v*v >= top*top && (v == top || v == -top) { // the first test alone is cheaper
+		if v == top || v == -top {
 			return at + i, top
 		}
 	}

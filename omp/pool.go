@@ -23,8 +23,8 @@ import (
 
 const (
 	batch    = kernel.TileRows // rows computed together
-	poolRows = 24 * batch      // a row is given up after this many newer ones,
-	maxAge   = 80              // or after this many steps
+	poolRows = 36 * batch      // a row is given up after this many newer ones,
+	maxAge   = 120             // or after this many steps
 )
 
 // A pool holds partly computed rows of V in a ring of slots.
@@ -66,8 +66,9 @@ func (p *pursuit[T]) resetColumns() {
 	}
 }
 
-// takePooled fills in column j's row and weights, up to the term that it returns.
-func (p *pursuit[T]) takePooled(row, weights []T, j int) int {
+// takePooled returns column j's row so far, and the number of terms in it,
+// whose weights it fills in.
+func (p *pursuit[T]) takePooled(weights []T, j int) (row []T, terms int) {
 	pool := &p.pool
 	for slot, terms := range pool.terms {
 		if len(p.chosen)-terms > maxAge {
@@ -79,8 +80,7 @@ func (p *pursuit[T]) takePooled(row, weights []T, j int) int {
 		slot = p.refill()
 	}
 	pool.column[slot] = -1
-	copy(row, pool.rows.Row(slot))
-	return copy(weights, pool.weights.Row(slot)[:pool.terms[slot]])
+	return pool.rows.Row(slot), copy(weights, pool.weights.Row(slot)[:pool.terms[slot]])
 }
 
 // refill computes the rows of the best columns outside the pool, in its oldest
@@ -152,12 +152,12 @@ func (p *pursuit[T]) multiply(first int) {
 }
 
 // dropClosed gives up the last panel once its open columns fit in the places of
-// closed ones.
-func (p *pursuit[T]) dropClosed() {
+// closed ones, and reports whether it did.
+func (p *pursuit[T]) dropClosed() bool {
 	pool, width := &p.pool, kernel.TileCols[T]()
 	end := (len(p.c) - 1) / width * width
 	if len(p.atom)-len(p.chosen) > end {
-		return
+		return false
 	}
 	for slot, j := range pool.column {
 		if j >= 0 && p.closed[j] {
@@ -172,6 +172,7 @@ func (p *pursuit[T]) dropClosed() {
 		}
 	}
 	p.c = p.c[:end]
+	return true
 }
 
 func (p *pursuit[T]) moveColumn(to, from int) {

@@ -22,6 +22,7 @@ var avx2 = set{
 		rotate:      rotateAVX2F32,
 		rotateDot:   rotateDotAVX2F32,
 		addRows:     addRowsAVX2F32,
+		eliminate:   eliminateAVX2F32,
 		maxAbs:      maxAbsAVX2F32,
 		countAbove:  countAboveAVX2F32,
 		keepAbove:   keepAboveAVX2F32,
@@ -41,6 +42,7 @@ var avx2 = set{
 		rotate:      rotateAVX2F64,
 		rotateDot:   rotateDotAVX2F64,
 		addRows:     addRowsAVX2F64,
+		eliminate:   eliminateAVX2F64,
 		maxAbs:      maxAbsAVX2F64,
 		countAbove:  countAboveAVX2F64,
 		keepAbove:   keepAboveAVX2F64,
@@ -82,6 +84,9 @@ func rotateDotAVX2F32(x []float32, y []float32, next []float32, c float32, s flo
 
 //go:noescape
 func addRowsAVX2F32(y []float32, m []float32, mRow int, rows []int32, weights []float32)
+
+//go:noescape
+func eliminateAVX2F32(y []float32, start []float32, c []float32, m []float32, mRow int, rows []int32, weights []float32, best []float32, alpha float32)
 
 //go:noescape
 func maxAbsAVX2F32(x []float32) float32
@@ -127,6 +132,9 @@ func rotateDotAVX2F64(x []float64, y []float64, next []float64, c float64, s flo
 
 //go:noescape
 func addRowsAVX2F64(y []float64, m []float64, mRow int, rows []int32, weights []float64)
+
+//go:noescape
+func eliminateAVX2F64(y []float64, start []float64, c []float64, m []float64, mRow int, rows []int32, weights []float64, best []float64, alpha float64)
 
 //go:noescape
 func maxAbsAVX2F64(x []float64) float64

@@ -22,6 +22,7 @@ var avx512 = set{
 		rotate:      rotateAVX512F32,
 		rotateDot:   rotateDotAVX512F32,
 		addRows:     addRowsAVX512F32,
+		eliminate:   eliminateAVX512F32,
 		maxAbs:      maxAbsAVX512F32,
 		countAbove:  countAboveAVX512F32,
 		keepAbove:   keepAboveAVX512F32,
@@ -41,6 +42,7 @@ var avx512 = set{
 		rotate:      rotateAVX512F64,
 		rotateDot:   rotateDotAVX512F64,
 		addRows:     addRowsAVX512F64,
+		eliminate:   eliminateAVX512F64,
 		maxAbs:      maxAbsAVX512F64,
 		countAbove:  countAboveAVX512F64,
 		keepAbove:   keepAboveAVX512F64,
@@ -82,6 +84,9 @@ func rotateDotAVX512F32(x []float32, y []float32, next []float32, c float32, s f
 
 //go:noescape
 func addRowsAVX512F32(y []float32, m []float32, mRow int, rows []int32, weights []float32)
+
+//go:noescape
+func eliminateAVX512F32(y []float32, start []float32, c []float32, m []float32, mRow int, rows []int32, weights []float32, best []float32, alpha float32)
 
 //go:noescape
 func maxAbsAVX512F32(x []float32) float32
@@ -127,6 +132,9 @@ func rotateDotAVX512F64(x []float64, y []float64, next []float64, c float64, s f
 
 //go:noescape
 func addRowsAVX512F64(y []float64, m []float64, mRow int, rows []int32, weights []float64)
+
+//go:noescape
+func eliminateAVX512F64(y []float64, start []float64, c []float64, m []float64, mRow int, rows []int32, weights []float64, best []float64, alpha float64)
 
 //go:noescape
 func maxAbsAVX512F64(x []float64) float64

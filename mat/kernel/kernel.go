@@ -36,6 +36,7 @@ type routines[T Float] struct {
 	rotate      func(x, y []T, c, s T)
 	rotateDot   func(x, y, next []T, c, s T) T
 	addRows     func(y, m []T, mRow int, rows []int32, weights []T)
+	eliminate   func(y, start, c, m []T, mRow int, rows []int32, weights, best []T, alpha T)
 	maxAbs      func(x []T) T
 	countAbove  func(x []T, sign, threshold T) T
 	keepAbove   func(x, key []T, sign, threshold T)

@@ -22,6 +22,7 @@ var neon = set{
 		rotate:      rotateNEONF32,
 		rotateDot:   rotateDotNEONF32,
 		addRows:     addRowsNEONF32,
+		eliminate:   eliminateNEONF32,
 		maxAbs:      maxAbsNEONF32,
 		countAbove:  countAboveNEONF32,
 		keepAbove:   keepAboveNEONF32,
@@ -41,6 +42,7 @@ var neon = set{
 		rotate:      rotateNEONF64,
 		rotateDot:   rotateDotNEONF64,
 		addRows:     addRowsNEONF64,
+		eliminate:   eliminateNEONF64,
 		maxAbs:      maxAbsNEONF64,
 		countAbove:  countAboveNEONF64,
 		keepAbove:   keepAboveNEONF64,
@@ -82,6 +84,9 @@ func rotateDotNEONF32(x []float32, y []float32, next []float32, c float32, s flo
 
 //go:noescape
 func addRowsNEONF32(y []float32, m []float32, mRow int, rows []int32, weights []float32)
+
+//go:noescape
+func eliminateNEONF32(y []float32, start []float32, c []float32, m []float32, mRow int, rows []int32, weights []float32, best []float32, alpha float32)
 
 //go:noescape
 func maxAbsNEONF32(x []float32) float32
@@ -127,6 +132,9 @@ func rotateDotNEONF64(x []float64, y []float64, next []float64, c float64, s flo
 
 //go:noescape
 func addRowsNEONF64(y []float64, m []float64, mRow int, rows []int32, weights []float64)
+
+//go:noescape
+func eliminateNEONF64(y []float64, start []float64, c []float64, m []float64, mRow int, rows []int32, weights []float64, best []float64, alpha float64)
 
 //go:noescape
 func maxAbsNEONF64(x []float64) float64

@@ -6,7 +6,7 @@ import "math"
 func plain[T Float]() routines[T] {
 	return routines[T]{
 		lanes: 2, tileCols: 2,
-		strip: strip[T], stripNarrow: strip[T], stream: stream[T],
+		strip: strip[T], stripNarrow: strip[T], stream: stream[T], eliminate: eliminate[T],
 		transpose: func(dst []T, dstRow int, src []T, srcRow, cols int) {
 			transpose(dst, dstRow, src, srcRow, squareSide[T](), cols)
 		},

@@ -22,6 +22,7 @@ var kernels = []kernel{
 	{"rotate", "x []T, y []T, c T, s T", rotate},
 	{"rotateDot", "x []T, y []T, next []T, c T, s T, ret T", rotateDot},
 	{"addRows", "y []T, m []T, mRow int, rows []int32, weights []T", addRows},
+	{"eliminate", "y []T, start []T, c []T, m []T, mRow int, rows []int32, weights []T, best []T, alpha T", eliminate},
 	{"maxAbs", "x []T, ret T", maxAbs},
 	{"countAbove", "x []T, sign T, threshold T, ret T", countAbove},
 	{"keepAbove", "x []T, key []T, sign T, threshold T", keepAbove},
@@ -111,31 +112,37 @@ func rotate(m *machine) {
 
 // addRows keeps eight vectors of y in registers while it runs down the rows.
 func addRows(m *machine) {
-	const y, matrix, mRow, rows, weights, count, row reg = 0, 1, 2, 3, 4, 5, 6
-	const weight, value vec = 14, 15
+	const y, matrix, mRow reg = 0, 1, 2
 	m.stride(mRow, "mRow")
 	m.sweep([]string{"y", "m"}, 8, func(n int) {
 		for u := range n {
 			m.load(vec(u), y, u*m.vectorBytes)
 		}
-		m.arg(rows, "rows")
-		m.arg(weights, "weights")
-		m.arg(count, "len rows")
-		m.loop(count, 1, func() {
-			m.loadInt32(row, rows)
-			m.mul(row, mRow)
-			m.add(row, matrix)
-			m.broadcast(weight, weights)
-			for u := range n {
-				m.load(value, row, u*m.vectorBytes)
-				m.mulAdd(vec(u), weight, value)
-			}
-			m.addConst(rows, 4)
-			m.addConst(weights, m.size)
-		})
+		sumRows(m, n, matrix, mRow)
 		for u := range n {
 			m.store(vec(u), y, u*m.vectorBytes)
 		}
+	})
+}
+
+// sumRows adds the weighted rows to vectors 0 to n−1.
+func sumRows(m *machine, n int, matrix, mRow reg) {
+	const rows, weights, count, row reg = 5, 6, 7, 8
+	const weight, value vec = 14, 15
+	m.arg(rows, "rows")
+	m.arg(weights, "weights")
+	m.arg(count, "len rows")
+	m.loop(count, 1, func() {
+		m.loadInt32(row, rows)
+		m.mul(row, mRow)
+		m.add(row, matrix)
+		m.broadcast(weight, weights)
+		for u := range n {
+			m.load(value, row, u*m.vectorBytes)
+			m.mulAdd(vec(u), weight, value)
+		}
+		m.addConst(rows, 4)
+		m.addConst(weights, m.size)
 	})
 }
 
@@ -151,14 +158,18 @@ func maxAbs(m *machine) {
 	m.storeMax(0, 1, m.slots["ret"])
 }
 
-func countAbove(m *machine) {
-	const x, scratch reg = 0, 1
-	const one, sign, threshold vec = 13, 14, 15
+func broadcastOne(m *machine, one vec, scratch reg) {
 	bits := math.Float64bits(1)
 	if m.size == 4 {
 		bits = uint64(math.Float32bits(1))
 	}
 	m.broadcastBits(one, bits, scratch)
+}
+
+func countAbove(m *machine) {
+	const x, scratch reg = 0, 1
+	const one, sign, threshold vec = 13, 14, 15
+	broadcastOne(m, one, scratch)
 	m.broadcastArg(sign, m.slots["sign"])
 	m.broadcastArg(threshold, m.slots["threshold"])
 	m.reduce([]string{"x"}, m.addVec, func(count vec, at int) {
