@@ -51,6 +51,18 @@ type Schema struct {
 
 const bytePixels, unitPixels, otherPixels = "", "unit", "other"
 
+// PixelRange returns the values of black and white. They are −∞ and +∞ for a
+// table, and for images in a range of their own.
+func (s Schema) PixelRange() (black, white float32) {
+	switch {
+	case s.Shape == Shape{} || s.Pixels == otherPixels:
+		return float32(math.Inf(-1)), float32(math.Inf(1))
+	case s.Pixels == unitPixels:
+		return 0, 1
+	}
+	return 0, 255
+}
+
 // Column is a column of a table.
 type Column struct {
 	Name     string `json:"name,omitempty"`
