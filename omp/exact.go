@@ -148,14 +148,19 @@ func (p *pursuit[T]) prepare(t, j int) bool {
 	}
 	p.d[t] = d
 	e.Y, e.Start, e.C, e.Rows, e.Weights = p.v(t), start, p.c, p.rowOf[done:t], weights[done:]
+	return p.sound(d, weights)
+}
 
-	epsilon := mat.Epsilon[T]()
-	if d > 0 && d*d > epsilon {
+// sound reports whether a pivot stands clear of its rounding error. That error
+// grows with the atom's weights a on the chosen ones, and an atom accepted
+// within it would spoil every later step. Only small pivots are worth the check.
+func (p *pursuit[T]) sound(d T, weights []T) bool {
+	unit := 8 * mat.Epsilon[T]()
+	if d > 0 && d*d*d*d > unit {
 		return true
 	}
-	// The rounding error in d grows with the atom's weights on the chosen ones.
 	a := p.solve(weights)
-	return d > 16*epsilon*(1+mat.Dot(a, a))
+	return d > unit*T(math.Sqrt(float64(1+len(a))))*(1+mat.Dot(a, a))
 }
 
 // solve returns L⁻ᵀz, the weights on the chosen atoms, in p.x.

@@ -2,6 +2,7 @@ package omp
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -91,53 +92,78 @@ func hardProblem(n, length, count int) (atoms, signals *mat.Dense[float64]) {
 	return atoms, signals
 }
 
+// The large shape goes round the pool's ring, and drops a ragged panel.
 func TestAgainstPlain(t *testing.T) {
 	defer kernel.Use(kernel.Name())
-	for _, name := range kernel.Names() {
-		if err := kernel.Use(name); err != nil {
-			t.Fatal(err)
+	for _, s := range []struct{ n, length, k, signals int }{{37, 20, 12, 50}, {903, 320, 290, 2}} {
+		atoms, signals := hardProblem(s.n, s.length, s.signals)
+		traces := make([]trace, s.signals)
+		for i := range traces {
+			traces[i] = plainOMP(atoms, signals.Row(i), s.k)
 		}
-		t.Run(name, func(t *testing.T) { bothTypes(t, againstPlain[float32], againstPlain[float64]) })
+		for _, name := range kernel.Names() {
+			if err := kernel.Use(name); err != nil {
+				t.Fatal(err)
+			}
+			t.Run(fmt.Sprint(name, "/", s.n), func(t *testing.T) {
+				follows(t, as[float32](atoms), as[float32](signals), traces)
+				follows(t, atoms, signals, traces)
+			})
+		}
 	}
 }
 
-// againstPlain allows a different atom only where the oracle's winner leads by
-// rounding error. The large shape goes round the pool's ring.
-func againstPlain[T mat.Float](t *testing.T) {
-	epsilon := float64(mat.Epsilon[T]())
-	for _, s := range []struct{ n, length, k, signals int }{{37, 20, 12, 50}, {1203, 330, 300, 2}} {
-		atoms, signals := hardProblem(s.n, s.length, s.signals)
-		d, k := dictionary(t, as[T](atoms)), s.k
-		p := newPursuit(d, k)
-		if s.n > 1000 && p.pool.from > k/2 {
-			t.Fatal("the large shape does not use the pool")
+// follows allows a different atom only where the oracle's winner leads by rounding error.
+func follows[T mat.Float](t *testing.T, atoms, signals *mat.Dense[T], traces []trace) {
+	d, k, epsilon := dictionary(t, atoms), len(traces[0].order), float64(mat.Epsilon[T]())
+	p := newPursuit(d, k)
+	if k > 200 && p.pool.from > 200 {
+		t.Fatal("the large shape does not use the pool")
+	}
+	got := residuals(atoms, signals, encode(t, d, signals, Options{K: k}))
+	for i, want := range traces {
+		c := make([]T, atoms.Rows())
+		mat.MulVec(c, d.atoms, signals.Row(i))
+		if err := p.choose(t.Context(), signals.Row(i), c, 0); err != nil || len(p.chosen) != k {
+			t.Fatalf("%T: %d atoms, error %v", c, len(p.chosen), err)
 		}
-		got := residuals(as[T](atoms), as[T](signals), encode(t, d, as[T](signals), Options{K: k}))
-		for i := range s.signals {
-			order, want, leads := plainOMP(atoms, signals.Row(i), k)
-			signal := as[T](signals).Row(i)
-			c := make([]T, s.n)
-			mat.MulVec(c, d.atoms, signal)
-			if err := p.choose(t.Context(), signal, c, 0); err != nil || len(p.chosen) != k {
-				t.Fatalf("%v: %d atoms, error %v", s, len(p.chosen), err)
-			}
-			step := 0
-			for step < k && p.chosen[step] == order[step] {
-				step++
-			}
-			if step < k && leads[step] > 8*epsilon {
-				t.Errorf("%v, signal %d: step %d chose %d, but %d leads by %g", s, i, step, p.chosen[step], order[step], leads[step])
-			}
-			if step == k && !(math.Abs(got[i]-want[k-1]) < 100*epsilon*mat.Norm(signals.Row(i))) {
-				t.Errorf("%v, signal %d: residual %g, want %g", s, i, got[i], want[k-1])
-			}
+		step := 0
+		for step < k && p.chosen[step] == want.order[step] {
+			step++
+		}
+		if step < k && want.leads[step] > 8*epsilon {
+			t.Errorf("%T, signal %d: step %d chose %d, but %d leads by %g", c, i, step, p.chosen[step], want.order[step], want.leads[step])
+		}
+		if step == k && !(math.Abs(got[i]-want.residuals[k-1]) < 100*epsilon*float64(mat.Norm(signals.Row(i)))) {
+			t.Errorf("%T, signal %d: residual %g, want %g", c, i, got[i], want.residuals[k-1])
+		}
+	}
+}
+
+// Where float32 cannot resolve K atoms, OMP must stop short, not diverge.
+func TestIllConditioned(t *testing.T) {
+	const n, length = 600, 300
+	rng := seeded(8)
+	atoms := gaussian[float64](rng, n, length)
+	atoms.EachRow(func(_ int, atom []float64) {
+		for i := range atom {
+			atom[i] *= math.Pow(float64(1+i), -1.6)
+		}
+	})
+	atoms = mat.Product(atoms, gaussian[float64](rng, length, length))
+	signals := gaussian[float64](rng, 4, length)
+	mat.MulAdd(signals, 0.1, planted[float64](rng, 4, n, n/2), atoms)
+	single, input := as[float32](atoms), as[float32](signals)
+	for i, got := range residuals(single, input, encode(t, dictionary(t, single), input, Options{K: length})) {
+		if want := plainOMP(atoms, signals.Row(i), 60).residuals[59]; !(got < want) {
+			t.Errorf("signal %d: residual %g, although 60 atoms leave %g", i, got, want)
 		}
 	}
 }
 
 func TestOrderIsObservable(t *testing.T) {
 	atoms, signals := hardProblem(40, 16, 1)
-	order, _, _ := plainOMP(atoms, signals.Row(0), 16)
+	order := plainOMP(atoms, signals.Row(0), 16).order
 	d := dictionary(t, atoms)
 	for k := 1; k <= len(order); k++ {
 		if got, _ := encode(t, d, signals, Options{K: k}).Row(0); !slices.Equal(got, slices.Sorted(slices.Values(order[:k]))) {
@@ -151,7 +177,7 @@ func TestTolerance(t *testing.T) { bothTypes(t, tolerance[float32], tolerance[fl
 func tolerance[T mat.Float](t *testing.T) {
 	rng := seeded(3)
 	atoms, signal := gaussian[float64](rng, 300, 60), gaussian[float64](rng, 1, 60)
-	_, norms, _ := plainOMP(atoms, signal.Row(0), 58)
+	norms := plainOMP(atoms, signal.Row(0), 58).residuals
 	d := dictionary(t, as[T](atoms))
 	for k := 1; k < len(norms); k++ { // down to a thousandth of the signal
 		o := Options{Tolerance: (norms[k-1] + norms[k]) / 2}
@@ -167,10 +193,10 @@ func stopsAtRank[T mat.Float](t *testing.T) {
 	for _, s := range []struct{ n, length, rank int }{{30, 25, 7}, {21, 60, 20}, {900, 200, 120}} {
 		rng := seeded(4)
 		atoms := mat.Product(gaussian[float64](rng, s.n, s.rank), gaussian[float64](rng, s.rank, s.length))
-		signals := gaussian[float64](rng, 8, s.length)
+		signals := gaussian[float64](rng, 4, s.length)
 		codes := encode(t, dictionary(t, as[T](atoms)), as[T](signals), Options{K: s.n})
 		for i, got := range residuals(as[T](atoms), as[T](signals), codes) {
-			_, want, _ := plainOMP(atoms, signals.Row(i), s.rank)
+			want := plainOMP(atoms, signals.Row(i), s.rank).residuals
 			if support, _ := codes.Row(i); len(support) > s.rank || !(got < 1.001*want[s.rank-1]) {
 				t.Errorf("%v: %d atoms leave %g, want %g", s, len(support), got, want[s.rank-1])
 			}

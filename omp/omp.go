@@ -3,8 +3,10 @@
 // and two cheaper thresholding methods. Atoms, signals and codes are rows, so
 // signals ≈ codes·atoms.
 //
-// OMP works on the atoms' Gram matrix, which squares their condition number:
-// use float64 for atoms that are within about 1% of depending on each other.
+// OMP works on the atoms' Gram matrix, which squares their condition number. It
+// passes over an atom that, to working precision, lies in the span of those
+// chosen: in float32 that is within a distance of 0.1% to a few percent, growing
+// with K. Use float64 to tell such atoms apart.
 package omp
 
 import (
@@ -69,8 +71,8 @@ const MaxAtoms = 1 << 15
 // A Dictionary is a set of atoms prepared for encoding. It is safe for concurrent use.
 type Dictionary[T mat.Float] struct {
 	atoms     *mat.Dense[T]  // of unit norm, or zero
-	norms     []float64      // of the atoms as given, after scales
-	scales    []float64      // see shrink
+	scales    []float64      // by which shrink divided the atoms as given
+	norms     []float64      // by which they were divided next
 	columns   *mat.Packed[T] // atomsᵀ
 	gram      *mat.Dense[T]  // atoms·atomsᵀ
 	blocks    sync.Pool      // of *block[T]

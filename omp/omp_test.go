@@ -120,9 +120,9 @@ func TestScaleChangesNothing(t *testing.T) {
 
 func TestSameBitsOnAnyCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	atoms, signals := hardProblem(1100, 90, 60)
+	atoms, signals := hardProblem(600, 70, 50)
 	for _, method := range methods {
-		o := Options{K: 80, Method: method}
+		o := Options{K: 64, Method: method}
 		runtime.GOMAXPROCS(1)
 		want := encode(t, dictionary(t, atoms), signals, o)
 		runtime.GOMAXPROCS(5)

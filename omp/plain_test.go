@@ -10,10 +10,15 @@ import (
 	"github.com/cstp/cstp/sparse"
 )
 
+// A trace records each step of OMP.
+type trace struct {
+	order     []int32   // the atom chosen
+	residuals []float64 // the norm left
+	leads     []float64 // over the runner-up, as a share of the signal's norm
+}
+
 // plainOMP is the textbook algorithm, on the residual itself and in float64.
-// It returns the atoms in the order chosen, the residual's norm after each, and
-// each winner's lead over the runner-up as a share of the signal's norm.
-func plainOMP(atoms *mat.Dense[float64], signal []float64, k int) (order []int32, residuals, leads []float64) {
+func plainOMP(atoms *mat.Dense[float64], signal []float64, k int) (t trace) {
 	residual := slices.Clone(signal)
 	var basis [][]float64 // orthonormal, spanning the chosen atoms
 	for range k {
@@ -33,11 +38,11 @@ func plainOMP(atoms *mat.Dense[float64], signal []float64, k int) (order []int32
 		basis = append(basis, q)
 		mat.Axpy(residual, -mat.Dot(residual, q), q)
 
-		order = append(order, int32(best))
-		residuals = append(residuals, mat.Norm(residual))
-		leads = append(leads, (top-slices.Max(scores))/mat.Norm(signal))
+		t.order = append(t.order, int32(best))
+		t.residuals = append(t.residuals, mat.Norm(residual))
+		t.leads = append(t.leads, (top-slices.Max(scores))/mat.Norm(signal))
 	}
-	return order, residuals, leads
+	return t
 }
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }

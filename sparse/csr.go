@@ -7,17 +7,22 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/mat/par"
 )
 
 // CSR is a matrix that stores only some of its entries; the others are zero.
 // Which entries it stores, its pattern, never changes. Their values may.
+// While they do not, it is safe for concurrent use.
 type CSR[T mat.Float] struct {
 	rows, cols int
 	starts     []int   // row i is entries starts[i] to starts[i+1]
 	indices    []int32 // each entry's column, ascending within a row
 	values     []T
+
+	flipped atomic.Pointer[flip] // made when BackProject first needs it
 }
 
 // New returns the rows×cols matrix whose row i has values[starts[i]:starts[i+1]]
@@ -36,7 +41,7 @@ func New[T mat.Float](rows, cols int, starts []int, indices []int32, values []T)
 	case starts[0] != 0 || starts[rows] != len(values):
 		return nil, fmt.Errorf("sparse: row starts run from %d to %d, want 0 to %d", starts[0], starts[rows], len(values))
 	}
-	c := &CSR[T]{rows, cols, starts, indices, values}
+	c := &CSR[T]{rows: rows, cols: cols, starts: starts, indices: indices, values: values}
 	for i := range rows {
 		if err := c.checkRow(i); err != nil {
 			return nil, fmt.Errorf("sparse: row %d: %w", i, err)
@@ -72,7 +77,7 @@ func (c *CSR[T]) checkRow(i int) error {
 
 // empty returns a matrix of no rows, to be filled by add and endRow.
 func empty[T mat.Float](cols, capacity int) *CSR[T] {
-	return &CSR[T]{0, cols, []int{0}, make([]int32, 0, capacity), make([]T, 0, capacity)}
+	return &CSR[T]{cols: cols, starts: []int{0}, indices: make([]int32, 0, capacity), values: make([]T, 0, capacity)}
 }
 
 func (c *CSR[T]) add(j int, v T) {
@@ -141,7 +146,7 @@ func (c *CSR[T]) Raw() (starts []int, indices []int32, values []T) {
 
 // Clone returns a matrix with the same pattern and its own copy of the values.
 func (c *CSR[T]) Clone() *CSR[T] {
-	return &CSR[T]{c.rows, c.cols, c.starts, c.indices, slices.Clone(c.values)}
+	return &CSR[T]{rows: c.rows, cols: c.cols, starts: c.starts, indices: c.indices, values: slices.Clone(c.values)}
 }
 
 // Dense returns the matrix with its zeros written out.
@@ -157,22 +162,41 @@ func (c *CSR[T]) Dense() *mat.Dense[T] {
 	return m
 }
 
-// Transpose returns a transposed copy, by a counting sort on the columns.
-func (c *CSR[T]) Transpose() *CSR[T] {
-	t := &CSR[T]{c.cols, c.rows, make([]int, c.cols+1), make([]int32, c.NNZ()), make([]T, c.NNZ())}
+// Transpose returns a transposed copy.
+func (c *CSR[T]) Transpose() *CSR[T] { return c.transposeBy(c.flip()) }
+
+// A flip is the pattern of a transpose, and where each of its entries comes from.
+type flip struct {
+	starts, sources []int
+	indices         []int32
+}
+
+// flip is a counting sort of the entries by column.
+func (c *CSR[T]) flip() *flip {
+	f := &flip{make([]int, c.cols+1), make([]int, c.NNZ()), make([]int32, c.NNZ())}
 	for _, j := range c.indices {
-		t.starts[j+1]++
+		f.starts[j+1]++
 	}
 	for j := range c.cols {
-		t.starts[j+1] += t.starts[j]
+		f.starts[j+1] += f.starts[j]
 	}
-	next := slices.Clone(t.starts)
+	next := slices.Clone(f.starts)
 	for i := range c.rows {
-		cols, values := c.Row(i)
+		cols, _ := c.Row(i)
 		for e, j := range cols {
-			t.indices[next[j]], t.values[next[j]] = int32(i), values[e]
+			f.indices[next[j]], f.sources[next[j]] = int32(i), c.starts[i]+e
 			next[j]++
 		}
 	}
-	return t
+	return f
+}
+
+func (c *CSR[T]) transposeBy(f *flip) *CSR[T] {
+	values := make([]T, c.NNZ())
+	par.Ranges(len(values), entryGrain, func(lo, hi int) {
+		for e, source := range f.sources[lo:hi] {
+			values[lo+e] = c.values[source]
+		}
+	})
+	return &CSR[T]{rows: c.cols, cols: c.rows, starts: f.starts, indices: f.indices, values: values}
 }

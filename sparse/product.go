@@ -22,11 +22,16 @@ const (
 	entryGrain = 1 << 15 // entries that are worth handing to another core
 )
 
+// Costs, in multiplications of the dense product, as BenchmarkCrossover measures them.
+const (
+	productCost = 3.5 // of a stored entry and one vector
+	sampledCost = 6   // the same in AddSampled
+	writingOut  = 60  // of an element of the dense copy
+)
+
 // denseWins reports whether writing out c's zeros and using the dense product is
-// the faster way to multiply it with count vectors. The costs are per element of
-// c, in multiplications of the dense product, as BenchmarkCrossover measures them.
-func (c *CSR[T]) denseWins(count int) bool {
-	const perEntry, writingOut = 3, 60
+// the faster way to multiply it with count vectors.
+func (c *CSR[T]) denseWins(count int, perEntry float64) bool {
 	elements, n := float64(c.rows)*float64(c.cols), float64(count)
 	return elements*(n+writingOut) < perEntry*float64(c.NNZ())*n
 }
@@ -35,16 +40,21 @@ func (c *CSR[T]) denseWins(count int) bool {
 func (c *CSR[T]) Mul(dst, b *mat.Dense[T]) {
 	checkProduct(dst, c.rows, c.cols, b.Rows(), b.Cols())
 	checkApart(dst, b)
-	if c.denseWins(b.Cols()) {
+	switch {
+	case b.Cols() < fewSamples:
+		rows := mat.New[T](b.Cols(), c.rows)
+		c.Project(rows, b.T().Clone())
+		mat.Copy(dst, rows.T())
+	case c.denseWins(b.Cols(), productCost):
 		mat.Mul(dst, c.Dense(), b)
-		return
+	default:
+		bands := c.bands(tileWidth)
+		eachTile(b.Cols(), tileWidth, c.cols, c.rows, func(lo, hi int, in, out *mat.Dense[T]) {
+			mat.Copy(in.Slice(0, c.cols, 0, hi-lo), b.Slice(0, c.cols, lo, hi))
+			c.mulTile(out, in, bands)
+			mat.Copy(dst.Slice(0, c.rows, lo, hi), out.Slice(0, c.rows, 0, hi-lo))
+		})
 	}
-	bands := c.bands(tileWidth)
-	eachTile(b.Cols(), tileWidth, c.cols, c.rows, func(lo, hi int, in, out *mat.Dense[T]) {
-		mat.Copy(in.Slice(0, c.cols, 0, hi-lo), b.Slice(0, c.cols, lo, hi))
-		c.mulTile(out, in, bands)
-		mat.Copy(dst.Slice(0, c.rows, lo, hi), out.Slice(0, c.rows, 0, hi-lo))
-	})
 }
 
 // Project sets dst = x·cᵀ: it applies c to each row of x.
@@ -57,7 +67,7 @@ func (c *CSR[T]) Project(dst, x *mat.Dense[T]) {
 		for s := range x.Rows() {
 			c.mulVec(dst.Row(s), x.Row(s))
 		}
-	case c.denseWins(x.Rows()):
+	case c.denseWins(x.Rows(), productCost):
 		mat.Mul(dst, x, c.Dense().T())
 	default:
 		bands := c.bands(tileWidth)
@@ -75,12 +85,15 @@ func (c *CSR[T]) BackProject(dst, x *mat.Dense[T]) {
 	checkProduct(dst, x.Rows(), x.Cols(), c.rows, c.cols)
 	checkApart(dst, x)
 	switch {
-	case x.Rows() < 4*fewSamples: // the transposition costs as much as several samples
+	case x.Rows() < 2*fewSamples: // the transposition costs as much as a few samples
 		par.For(x.Rows(), func(s int) { c.vecMul(dst.Row(s), x.Row(s)) })
-	case c.denseWins(x.Rows()):
+	case c.denseWins(x.Rows(), productCost):
 		mat.Mul(dst, x, c.Dense())
 	default:
-		c.Transpose().Project(dst, x)
+		if c.flipped.Load() == nil {
+			c.flipped.Store(c.flip())
+		}
+		c.transposeBy(c.flipped.Load()).Project(dst, x)
 	}
 }
 
@@ -89,7 +102,7 @@ func (c *CSR[T]) BackProject(dst, x *mat.Dense[T]) {
 // that keeps c's pattern.
 func (c *CSR[T]) AddSampled(alpha T, a, b *mat.Dense[T]) {
 	checkProduct(c, a.Cols(), a.Rows(), b.Rows(), b.Cols())
-	if c.denseWins(a.Rows()) {
+	if c.denseWins(a.Rows(), sampledCost) {
 		full := mat.Product(a.T(), b)
 		full.EachRow(func(i int, row []T) {
 			cols, values := c.Row(i)
@@ -130,14 +143,15 @@ func (c *CSR[T]) mulVec(y, x []T) {
 
 func gatherDot[T mat.Float](cols []int32, values, x []T) T {
 	var s0, s1, s2, s3 T // four chains hide the latency of an addition
-	for ; len(cols) >= 4 && len(values) >= 4; cols, values = cols[4:], values[4:] {
-		s0 += values[0] * x[cols[0]]
-		s1 += values[1] * x[cols[1]]
-		s2 += values[2] * x[cols[2]]
-		s3 += values[3] * x[cols[3]]
+	values = values[:len(cols)]
+	for e := 3; e < len(cols); e += 4 {
+		s0 += values[e-3] * x[cols[e-3]]
+		s1 += values[e-2] * x[cols[e-2]]
+		s2 += values[e-1] * x[cols[e-1]]
+		s3 += values[e] * x[cols[e]]
 	}
-	for e, j := range cols {
-		s0 += values[e] * x[j]
+	for e := len(cols) &^ 3; e < len(cols); e++ {
+		s0 += values[e] * x[cols[e]]
 	}
 	return (s0 + s1) + (s2 + s3)
 }
@@ -146,6 +160,9 @@ func gatherDot[T mat.Float](cols []int32, values, x []T) T {
 func (c *CSR[T]) vecMul(y, x []T) {
 	clear(y)
 	for i, weight := range x {
+		if weight == 0 { // as most of a thresholded activation is
+			continue
+		}
 		cols, values := c.Row(i)
 		for e, j := range cols {
 			y[j] += weight * values[e]

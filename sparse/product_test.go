@@ -63,7 +63,7 @@ func products[T mat.Float](t *testing.T) {
 
 func TestDenseWins(t *testing.T) {
 	thin, thick := draw(t, 200, 0.04), draw(t, 200, 0.8)
-	if thin.denseWins(1000) || thick.denseWins(5) || !thick.denseWins(1000) {
+	if thin.denseWins(1000, productCost) || thick.denseWins(5, productCost) || !thick.denseWins(1000, productCost) {
 		t.Error("only a dense matrix and a large batch should take the dense product")
 	}
 }
