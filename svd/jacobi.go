@@ -73,7 +73,10 @@ func decompose[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*Result[T], e
 	for i, from := range h.order {
 		copy(unpivoted.Row(from), h.vectors.Row(i))
 	}
-	rows := unpivoted.T().Clone()
+	rows, err := headStart(ctx, unpivoted.T().Clone())
+	if err != nil {
+		return nil, err
+	}
 	if err := orthogonalise(ctx, rows); err != nil {
 		return nil, err
 	}
@@ -96,6 +99,30 @@ func decompose[T mat.Float](ctx context.Context, a *mat.Dense[T]) (*Result[T], e
 		return nil, err
 	}
 	return &Result[T]{U: u, S: lengths, V: v}, nil
+}
+
+// headStart makes the rows of a large float64 matrix nearly orthogonal at half
+// the cost, by rotating them in float32 and then applying the whole turn in one
+// product. That product mixes long rows into short ones, which costs less than
+// n·ε of relative accuracy only if their lengths are within a factor n. So a
+// graded matrix is returned as it is.
+func headStart[T mat.Float](ctx context.Context, rows *mat.Dense[T]) (*mat.Dense[T], error) {
+	n, lengths := rows.Rows(), rowNorms(rows)
+	if epsilon[T]() == epsilon[float32]() || n < 128 || slices.Max(lengths) >= T(n)*slices.Min(lengths) {
+		return rows, nil
+	}
+	rough, single := rows.Clone(), mat.New[float32](n, n)
+	rescale(rough, 0)
+	mat.Convert(single, rough)
+	if err := orthogonalise(ctx, single); err != nil {
+		return nil, err
+	}
+	mat.Convert(rough, pickRows(single, descending(rowNorms(single))))
+	turn, err := directions(ctx, mat.Product(rough, rows.T()))
+	if err != nil {
+		return nil, err
+	}
+	return mat.Product(turn.T(), rows), nil
 }
 
 // directions returns orthonormal columns for rows that should be orthogonal

@@ -59,7 +59,7 @@ func jacobiValues[T mat.Float](t *testing.T) {
 	check := func(a *mat.Dense[T], want ...float64) {
 		t.Helper()
 		for i, s := range checkJacobi(t, "known", a).S {
-			atMost(t, fmt.Sprintf("the error in σ%d of %v", i, want), math.Abs(float64(s)-want[i]), slack(a)*want[0])
+			atMost(t, fmt.Sprintf("the error in σ%d = %g", i, want[i]), math.Abs(float64(s)-want[i]), slack(a)*want[0])
 		}
 	}
 	check(mat.FromSlice(2, 2, []T{1, 1, 1, 1}), 2, 0)
@@ -68,6 +68,10 @@ func jacobiValues[T mat.Float](t *testing.T) {
 	check(mat.FromSlice(3, 1, []T{3, 4, 0}), 5)
 	a, s, _ := planted[T](90, 60, 1e-5)
 	check(a, s...)
+	for _, least := range []float64{1, 1 - 1e-9, 0.02} { // large and even enough for headStart
+		a, s, _ = planted[T](150, 140, least)
+		check(a, s...)
+	}
 }
 
 func TestJacobiAtEveryScale(t *testing.T) {
