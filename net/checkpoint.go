@@ -145,5 +145,6 @@ func sameSettings(then, now Config) error {
 // settings returns c without the fields that belong to one call of Train.
 func (c Config) settings() Config {
 	c.Method, c.Validation, c.Progress, c.Checkpoint, c.Resume, c.MaxMemory = nil, nil, nil, "", false, 0
+	c.rule, c.encoder = nil, nil
 	return c
 }

@@ -99,6 +99,9 @@ type Config struct {
 	Resume bool `json:"-"`
 	// MaxMemory is the number of bytes that training may need. The default is the machine's.
 	MaxMemory int64 `json:"-"`
+
+	rule    Rule         // of TrainByRule
+	encoder *Autoencoder // of its TrainClassifier
 }
 
 // ErrSetting is wrapped by every error that an impossible Config causes.

@@ -65,14 +65,11 @@ func (s *moments) fitProjection(ctx context.Context, old *Layer, lambda float64)
 	w := pattern.Clone()
 	return w, par.Try(ctx, old.Width(), func(unit int) error {
 		inputs, row := w.Row(unit)
-		a, b := mat.New[float32](len(inputs), len(inputs)), mat.New[float32](len(inputs), 1)
+		b := mat.New[float32](len(inputs), 1)
 		for i, input := range inputs {
-			for j, other := range inputs {
-				a.Set(i, j, gram.At(int(input), int(other)))
-			}
 			b.Set(i, 0, cross.At(int(input), unit))
 		}
-		fitted, err := solveRidge(ctx, a, b, weight)
+		fitted, err := solveRidge(ctx, submatrix(gram, inputs), b, weight)
 		if err == nil {
 			copy(row, values(fitted))
 		}
@@ -144,9 +141,9 @@ func congruence(ctx context.Context, r, c *Matrix) (*Matrix, error) {
 }
 
 // product returns a·b, in blocks short enough to notice a cancellation.
-func product(ctx context.Context, a *Matrix, b mat.Matrix[float32]) (*Matrix, error) {
+func product[T mat.Float](ctx context.Context, a *mat.Dense[T], b mat.Matrix[T]) (*mat.Dense[T], error) {
 	_, cols := b.Dims()
-	c := mat.New[float32](a.Rows(), cols)
+	c := mat.New[T](a.Rows(), cols)
 	for lo := 0; lo < a.Rows() && ctx.Err() == nil; lo += blockRows {
 		hi := min(a.Rows(), lo+blockRows)
 		mat.Mul(c.RowRange(lo, hi), a.RowRange(lo, hi), b)
@@ -160,7 +157,19 @@ func convert[To, From mat.Float](m *mat.Dense[From]) *mat.Dense[To] {
 	return c
 }
 
-func trace(m *Matrix) (sum float64) {
+// submatrix returns the rows and columns of m that are listed.
+func submatrix[T mat.Float](m *mat.Dense[T], listed []int32) *mat.Dense[T] {
+	sub := mat.New[T](len(listed), len(listed))
+	sub.EachRow(func(i int, row []T) {
+		from := m.Row(int(listed[i]))
+		for j, column := range listed {
+			row[j] = from[column]
+		}
+	})
+	return sub
+}
+
+func trace[T mat.Float](m *mat.Dense[T]) (sum float64) {
 	for i := range m.Rows() {
 		sum += float64(m.At(i, i))
 	}

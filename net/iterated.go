@@ -27,7 +27,10 @@ func (t *trainer) iterated() error {
 		return err
 	}
 	layers, batches := append(t.merged(), t.model.Classifier), t.batches()
-	total := float64(t.Passes) * float64(batches.Count)
+	total, learn := float64(t.Passes)*float64(batches.Count), t.learn
+	if t.rule != nil {
+		learn = t.applyRule
+	}
 	for pass := range t.Passes {
 		for i := range batches.Count {
 			done := pass*batches.Count + i
@@ -36,7 +39,7 @@ func (t *trainer) iterated() error {
 				t.tmp.reset()
 				x, labels := batches.load(&t.tmp, pass, i)
 				rate := min(1, float64(done+1)/(warmUp*total)) * (1 - float64(done)/total)
-				return t.learn(layers, x, labels, rate, i%residualEvery == 0)
+				return learn(layers, x, labels, rate, i%residualEvery == 0)
 			})
 			if err != nil {
 				return err

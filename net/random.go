@@ -1,10 +1,12 @@
 package net
 
 import (
+	"math"
 	"math/bits"
 	"math/rand/v2"
 
 	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/sparse"
 )
 
 // A purpose names an independent stream of random numbers.
@@ -40,6 +42,19 @@ func gaussian(rng *rand.Rand, rows, cols int, deviation float64) *Matrix {
 		}
 	})
 	return m
+}
+
+// randomProjection draws a W whose entries, zeros included, have that deviation.
+func randomProjection(rng *rand.Rand, m, n int, density, deviation float64) (Linear, error) {
+	if density == 1 {
+		return Full{gaussian(rng, m, n, deviation)}, nil
+	}
+	w, err := sparse.Regular[float32](rng, m, n, density)
+	if err != nil {
+		return nil, err
+	}
+	mat.Scale(weights(w), float32(deviation*math.Sqrt(float64(m))))
+	return w, nil
 }
 
 // A shuffle is a random order of [0, n) that takes no memory. It is a Feistel

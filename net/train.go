@@ -112,6 +112,9 @@ func (t *trainer) start() error {
 		t.model.Layers = append(t.model.Layers, layer)
 	}
 	t.model.Layers, t.model.Classifier = t.model.Layers[:len(t.Layers):len(t.Layers)], t.model.Layers[len(t.Layers)]
+	if t.encoder != nil {
+		t.encoder.plant(t.model)
+	}
 	return nil
 }
 
@@ -135,17 +138,13 @@ func (t *trainer) randomLayer(l, m, n int) (*Layer, error) {
 	if hidden && t.Dictionary == DictionaryDCT {
 		layer.D = sparse.NewDCT[float32](m)
 	}
-	if !hidden || t.Density[l] == 1 {
-		layer.W = Full{gaussian(t.source(forWeights, l), m, n, deviation)}
-		return layer, nil
+	density := 1.0
+	if hidden {
+		density = t.Density[l]
 	}
-	w, err := sparse.Regular[float32](t.source(forWeights, l), m, n, t.Density[l])
-	if err != nil {
-		return nil, err
-	}
-	mat.Scale(weights(w), float32(deviation*math.Sqrt(float64(m))))
-	layer.W = w
-	return layer, nil
+	var err error
+	layer.W, err = randomProjection(t.source(forWeights, l), m, n, density, deviation)
+	return layer, err
 }
 
 // ErrDiverged is wrapped by the error of a run whose network stopped making sense.
