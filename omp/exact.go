@@ -105,8 +105,9 @@ func (p *pursuit[T]) choose(ctx context.Context, signal, c []T, tolerance float6
 	// says when to measure the residual itself.
 	energy, near := norm*norm, tolerance*tolerance+math.Sqrt(epsilon)*norm*norm
 	j, top := argMaxAbs(p.c)
-	for t := 0; top > noise; t = len(p.chosen) {
-		if t%16 == 15 && ctx.Err() != nil {
+	for try := 1; top > noise; try++ {
+		t := len(p.chosen)
+		if try%16 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if tolerance > 0 && energy <= near && p.residualNorm(signal) <= tolerance {

@@ -175,6 +175,17 @@ func TestCancelWithinASignal(t *testing.T) {
 	}
 }
 
+// Choosing every atom leaves the pool short of candidates and of columns.
+func TestFullSupport(t *testing.T) {
+	const n = 301
+	rng := seeded(9)
+	atoms, want := gaussian[float64](rng, n, n+20), planted[float64](rng, 3, n, n)
+	got := encode(t, dictionary(t, atoms), mat.Product(want, atoms), Options{Tolerance: 1e-9})
+	if off := distance(got.Dense(), want); !(off < 1e-10) {
+		t.Errorf("off by %g", off)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	nan, one := float32(math.NaN()), fromRows([]float32{1, 1})
 	expect := func(want string, err error) {
