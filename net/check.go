@@ -14,6 +14,15 @@ func (m *Model) check() error {
 		return err
 	}
 	n := m.Schema.Features
+	if m.Patch != nil {
+		if err := m.Patch.Validate(); err != nil {
+			return err
+		}
+		if m.Patch.Shape != m.Schema.Shape {
+			return fmt.Errorf("the patch layer takes images of %v, not %v", m.Patch.Shape, m.Schema.Shape)
+		}
+		n = m.Patch.Features()
+	}
 	if err := cmp.Or(checkVector(m.Scaling.Mean, n), checkVector(m.Scaling.Scale, n)); err != nil {
 		return fmt.Errorf("scaling: %w", err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cstp/cstp/mat"
 	"github.com/cstp/cstp/net/internal/safetensors"
+	"github.com/cstp/cstp/net/patch"
 	"github.com/cstp/cstp/sparse"
 )
 
@@ -43,6 +44,10 @@ func (d *decoder) model(format string) (*Model, error) {
 		m.Layers = append(m.Layers, d.layer(layerName(i), entries[i]))
 	}
 	m.Classifier = d.layer("classifier", layerEntry{})
+	if d.has("patch.filters") {
+		m.Patch = &patch.Layer{Filters: d.matrix("patch.filters")}
+		getJSON(d, "patch", &m.Patch.Settings)
+	}
 	if d.err != nil {
 		return nil, d.err
 	}

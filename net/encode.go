@@ -33,7 +33,12 @@ func (m *Model) encode(format string) (*safetensors.File, error) {
 		entries[i] = putLayer(f, layerName(i), l)
 	}
 	putLayer(f, "classifier", m.Classifier)
-	return f, errors.Join(putJSON(f, "layers", entries), putJSON(f, "settings", m.Config),
+	var patchErr error
+	if m.Patch != nil {
+		putMatrix(f, "patch.filters", m.Patch.Filters)
+		patchErr = putJSON(f, "patch", m.Patch.Settings)
+	}
+	return f, errors.Join(patchErr, putJSON(f, "layers", entries), putJSON(f, "settings", m.Config),
 		putJSON(f, "schema", m.Schema), putJSON(f, "history", m.History), putJSON(f, "holdout", m.Holdout))
 }
 

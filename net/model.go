@@ -9,6 +9,7 @@ import (
 
 	"github.com/cstp/cstp/data"
 	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/net/patch"
 )
 
 // A Model is a trained network. Its methods are safe for concurrent use. Read
@@ -20,6 +21,7 @@ type Model struct {
 	Holdout Holdout
 
 	// A sample goes through these in order.
+	Patch      *patch.Layer // or nil
 	Scaling    Scaling
 	Layers     []*Layer // the hidden ones
 	Classifier *Layer   // gives the scores that eq. 2 turns into probabilities
@@ -115,7 +117,11 @@ func (m *Model) run(x *Matrix, use func(lo int, h []*Matrix)) error {
 		tmp.reset()
 		block := x.RowRange(lo, min(x.Rows(), lo+blockRows))
 		input := tmp.matrix(block.Rows(), len(m.Scaling.Mean))
-		mat.Copy(input, block)
+		if m.Patch == nil {
+			mat.Copy(input, block)
+		} else if err := m.Patch.Forward(context.Background(), input, block); err != nil {
+			return err
+		}
 		input.EachRow(func(_ int, row []float32) { m.Scaling.Apply(row) })
 		h, err := forwardAll(tmp, layers, input)
 		if err != nil {

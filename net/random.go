@@ -18,6 +18,7 @@ const (
 	forDictionary
 	forOrder
 	forDropout
+	forShifts
 )
 
 // source returns the stream for one purpose and one layer or pass. No stream

@@ -28,6 +28,9 @@ func Train(ctx context.Context, set *data.Set, config Config) (*Model, error) {
 	if v := config.Validation; v != nil && v.Features() != set.Features() {
 		return nil, fmt.Errorf("the validation samples have %d features, but the training samples have %d", v.Features(), set.Features())
 	}
+	if config.Patches > 0 {
+		return trainWithPatches(ctx, set, config)
+	}
 	return trainCascade(ctx, set, config)
 }
 

@@ -78,6 +78,9 @@ func printModel(c *call, m *net.Model) error {
 		"classes\t" + printable(strings.Join(m.Schema.Classes, ", ")),
 		"settings\t" + strings.NewReplacer(`"`, "", `,"`, ", ", ":", " ", "{", "", "}", "").Replace(string(settings)),
 	}
+	if m.Patch != nil {
+		rows = append(rows, fmt.Sprintf("patch layer\t%d atoms, giving %d features", m.Config.Patches, m.Patch.Features()))
+	}
 	if m.Holdout.Share > 0 {
 		rows = append(rows, fmt.Sprintf("held out\t%g%% of its data, with seed %d", 100*m.Holdout.Share, m.Holdout.Seed))
 	}
