@@ -32,9 +32,9 @@ const (
 	UpdateRidge      = "ridge"      // eq. 13
 	UpdateProcrustes = "procrustes" // eq. 9 and 10
 
-	ScaleGlobal    = "global"    // centre each feature, and divide all by one deviation
-	ScaleColumns   = "columns"   // centre each feature, and divide it by its own deviation
-	ScaleUncentred = "uncentred" // divide all by their root mean square
+	ScaleGlobal  = "global"  // centre each feature, and divide all by one deviation
+	ScaleColumns = "columns" // centre each feature, and divide it by its own deviation
+	ScaleQuarter = "quarter" // a quarter of ScaleGlobal: about what pixels from 0 to 1 have
 )
 
 // Off switches off Dropout or Smoothing, for which zero means the default.
@@ -114,7 +114,7 @@ func (c *Config) Check() error {
 		oneOf("dictionary", c.Dictionary, DictionaryLearned, DictionaryDCT, DictionaryNone),
 		oneOf("start", c.Start, StartDCT, StartIdentity, StartRandom),
 		oneOf("update", c.Update, UpdateRidge, UpdateProcrustes),
-		oneOf("scaling", c.Scaling, ScaleGlobal, ScaleColumns, ScaleUncentred),
+		oneOf("scaling", c.Scaling, ScaleGlobal, ScaleColumns, ScaleQuarter),
 		within("the number of layers", len(c.Layers), 0, MaxLayers),
 		within("passes", c.Passes, 0, MaxPasses),
 		within("patches", c.Patches, 0, MaxWidth),

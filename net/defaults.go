@@ -18,11 +18,14 @@ func (c Config) withDefaults(set *data.Set) Config {
 	if c.Method != nil {
 		c.Recovery = RecoveryCustom
 	}
-	if c.Scaling == "" {
-		// Pixels share a unit, and a rarely lit one should stay quiet.
-		if c.Scaling = ScaleColumns; images {
-			c.Scaling = ScaleGlobal
-		}
+	switch { // pixels share a unit, and a rarely lit one should stay quiet
+	case c.Scaling != "":
+	case !images:
+		c.Scaling = ScaleColumns
+	case c.Recipe == RecipePaper: // its steps do not adapt to the scale
+		c.Scaling = ScaleQuarter
+	default:
+		c.Scaling = ScaleGlobal
 	}
 	if len(c.Layers) == 0 {
 		c.Layers = []int{256, 128}
@@ -56,7 +59,7 @@ func (c *Config) paperDefaults() {
 	c.Steps = cmp.Or(c.Steps, 5)
 	c.Beta = cmp.Or(c.Beta, 0.2)
 	c.Eta = cmp.Or(c.Eta, 0.01)
-	c.Lambda = cmp.Or(c.Lambda, 1e-4)
+	c.Lambda = cmp.Or(c.Lambda, 1e-2)
 	c.Batch = cmp.Or(c.Batch, 64)
 	c.Dropout, c.Smoothing = Off, Off
 }

@@ -26,18 +26,18 @@ func (s Scaling) Undo(x []float32) {
 	}
 }
 
-// FitScaling measures a set for one of the rules ScaleGlobal, ScaleColumns and ScaleUncentred.
+// FitScaling measures a set for one of the rules ScaleGlobal, ScaleColumns and ScaleQuarter.
 func FitScaling(ctx context.Context, set *data.Set, rule string) (Scaling, error) {
 	mean, variance, err := columnMoments(ctx, set)
 	if err != nil {
 		return Scaling{}, err
 	}
 	var pooled float64
-	for i := range mean {
-		if rule == ScaleUncentred {
-			mean[i], variance[i] = 0, variance[i]+mean[i]*mean[i]
-		}
-		pooled += variance[i] / float64(len(mean))
+	for _, v := range variance {
+		pooled += v / float64(len(variance))
+	}
+	if rule == ScaleQuarter {
+		pooled *= 16
 	}
 	s := Scaling{make([]float32, len(mean)), make([]float32, len(mean))}
 	for i, v := range variance {
