@@ -35,7 +35,10 @@ var commands = []*command{
 	evalCommand,
 	predictCommand,
 	infoCommand,
+	exportCommand,
 	fetchCommand,
+	reproduceCommand,
+	boundsCommand,
 	benchCommand,
 }
 
