@@ -40,7 +40,7 @@ func readArray(ctx context.Context, f file) (a *array, err error) {
 		for _, d := range a.dims {
 			values *= float64(d)
 		}
-		if values < 1 || values > maxValues {
+		if slices.Contains(a.dims, 0) || values > maxValues {
 			return fmt.Errorf("its header claims shape %v, but an array must hold from 1 to %d values", a.dims, maxValues)
 		}
 		if a.raw, err = c.readClaimed(c, int64(values)*int64(a.size)); err != nil {

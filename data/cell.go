@@ -124,6 +124,9 @@ func undress(cell string) (bare string, scale float64) {
 
 // formatted reads numbers such as $1,234.50, 1.234,5 and 12 %.
 func (mark decimalMark) formatted(cell string) (float64, error) {
+	if strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) && r != 'e' && r != 'E' }) {
+		return 0, errWord
+	}
 	cell, scale := undress(cell)
 	point, comma := pointNumber.MatchString(cell), commaNumber.MatchString(cell)
 	switch {
@@ -147,7 +150,7 @@ func findDecimalMark(rows [][]string, separator rune, model decimalMark) decimal
 	votes, anyComma := 0, false
 	for _, row := range rows {
 		for _, cell := range row {
-			if !strings.ContainsAny(cell, ".,") || max(votes, -votes) > 1000 {
+			if max(votes, -votes) > 1000 || !strings.ContainsAny(cell, ".,") {
 				continue
 			}
 			cell, _ = undress(cell)

@@ -81,6 +81,7 @@ type census struct {
 	numbers, words          int // cells, apart from missing ones
 	distinct, distinctWords int
 	fractional              bool
+	small                   bool // it holds 0 or 1, or less, where a numbering of classes starts
 }
 
 func (r *tableReader) census(c *cells, rows []int32, j int) (n census) {
@@ -93,7 +94,7 @@ func (r *tableReader) census(c *cells, rows []int32, j int) (n census) {
 		if v, err := r.mark.number(word); err == errWord {
 			n.words, n.distinctWords = n.words+cells, n.distinctWords+1
 		} else if !isMissingNumber(word) {
-			n.numbers += cells
+			n.numbers, n.small = n.numbers+cells, n.small || v <= 1
 			n.fractional = n.fractional || float64(v) != math.Trunc(float64(v))
 		}
 	}
@@ -112,8 +113,9 @@ func (n census) isText() bool {
 func (r *tableReader) checkGuess(n census) error {
 	scattered := 5*n.distinct > n.numbers+n.words
 	measured := n.fractional && (scattered || n.distinct > 20)
-	unlikely := r.guess == byPlace && (n.distinct == 1 || n.words == 0 && n.distinct > 100)
-	if r.guess != notGuessed && (measured || unlikely || scattered && n.distinct > 20) {
+	counted := n.words == 0 && n.distinct > 10 && (scattered || r.guess == byPlace && (!n.small || n.distinct > 100))
+	constant := r.guess == byPlace && n.distinct == 1
+	if r.guess != notGuessed && (measured || counted || constant || scattered && n.distinct > 20) {
 		return fmt.Errorf("the labels are probably not in %s, which has %s: say where they are with -label",
 			r.describe(r.label), count(n.distinct, "distinct value"))
 	}

@@ -14,7 +14,7 @@ type tableStore struct {
 	source  []int // the column of cells for each of columns
 	columns []Column
 	slots   [][]int // by column and code: the index of a word's category, or −1; nil for numbers
-	fixed   bool    // columns are a model's, and are never learned again
+	fixed   bool    // other data shares these columns, so they are never learned again
 }
 
 func newTableStore(c *cells, source []int, columns []Column, fixed bool) *tableStore {

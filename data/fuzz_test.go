@@ -1,10 +1,10 @@
 package data
 
 import (
-	"bytes"
 	"encoding/json"
 	"image/color"
 	"io"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -12,32 +12,56 @@ import (
 	"github.com/cstp/cstp/mat"
 )
 
-// fuzzFile reads arbitrary bytes as a file. Whatever is accepted must be finite,
-// survive a split, and read the same under its own schema.
 func fuzzFile(f *testing.F, name string, seeds ...string) {
 	for _, seed := range seeds {
-		f.Add([]byte(seed))
+		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, b []byte) {
-		read := func(o Options) (s *Set, err error) {
-			open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(b)), nil }
-			err = visitFile(t.Context(), file{"absent/" + name, name, int64(len(b)), false, open}, func(p parts) (err error) {
-				s, _, err = o.openParts(t.Context(), p)
-				return err
-			})
-			return s, err
+	f.Fuzz(func(t *testing.T, content string) { checkFile(t, name, content) })
+}
+
+// checkFile reports whether arbitrary bytes are accepted as a file. If so, they
+// must be finite, survive a split, and read the same under their own schema.
+func checkFile(t *testing.T, name, content string) bool {
+	read := func(o Options) (s *Set, err error) {
+		open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil }
+		err = visitFile(t.Context(), file{"absent/" + name, name, int64(len(content)), false, open}, func(p parts) (err error) {
+			s, _, err = o.openParts(t.Context(), p)
+			return err
+		})
+		return s, err
+	}
+	drain(t, Options{Schema: &Schema{Features: 4, Shape: Shape{2, 2, 1}}}, content)
+	s, err := read(Options{})
+	if err != nil {
+		return false
+	}
+	rest, _ := s.Split(0.5, 1)
+	must(t, mat.CheckFinite(rest.Matrix(0, min(rest.Len(), blockRows(rest.Features())))))
+	if again, err := read(model(t, rest)); err != nil || again.Fingerprint() != s.Fingerprint() {
+		t.Errorf("%.200q reads otherwise under its own schema: %v", content, err)
+	}
+	return true
+}
+
+func TestRandomTables(t *testing.T) {
+	cells := strings.Split(`||0|1|2|1.5|"1,5"|1.234|NA|-|a|A|b|id|label|#|# a|"|"a`+"\nb\"", "|")
+	rng := rand.New(rand.NewPCG(1, 2))
+	accepted := 0
+	for range 500 {
+		var text strings.Builder
+		width, separator := 2+rng.IntN(3), string(separators[rng.IntN(len(separators))])
+		for range 1 + rng.IntN(5) {
+			row := make([]string, width-one(rng.IntN(9) == 0))
+			for j := range row {
+				row[j] = cells[rng.IntN(len(cells))]
+			}
+			text.WriteString(strings.Join(row, separator) + "\n")
 		}
-		drain(t, Options{Schema: &Schema{Features: 4, Shape: Shape{2, 2, 1}}}, string(b))
-		s, err := read(Options{})
-		if err != nil {
-			return
-		}
-		rest, _ := s.Split(0.5, 1)
-		must(t, mat.CheckFinite(rest.Matrix(0, min(rest.Len(), blockRows(rest.Features())))))
-		again, err := read(model(t, rest))
-		must(t, err)
-		expect(t, again.Fingerprint(), s.Fingerprint())
-	})
+		accepted += one(checkFile(t, "t", text.String()))
+	}
+	if accepted < 50 {
+		t.Errorf("only %d tables were accepted", accepted)
+	}
 }
 
 // drain checks that a stream's blocks are finite and as wide as its schema says.

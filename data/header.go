@@ -16,25 +16,15 @@ func (l *layout) findHeader(rows [][]string, o Options) int {
 		}
 	}
 	full := slices.IndexFunc(rows, func(row []string) bool { return span(row) == used || l.mark.isNumber(row[0]) })
-	// Failing the first full row, the one above it may be a header that lacks a name.
-	for _, i := range []int{full, full - 1} {
-		if i < 0 {
-			break
-		}
-		names := slices.Clone(rows[i])
-		if names[0] == "#" && len(names) > used && l.separator == ' ' {
-			names = names[1:]
-		}
-		names[0] = strings.TrimPrefix(names[0], "# ") // as numpy.savetxt writes
-		if span(names) < used && (span(names) < used-1 || used == 2) || span(names) > used {
-			continue
-		}
-		if len(names) < used {
-			names = slices.Insert(names, 0, "") // R leaves out the name of its index
-		}
-		if l.isHeader(names[:used], rows[i+1:], o) {
-			l.header, l.width, l.titles = uniqueNames(names[:used]), used, i
-			return i + 1
+	// Failing the first full row, the one above it may be a header that lacks a
+	// name. The header of a model's training file needs no guessing.
+	for _, guessing := range []bool{false, true} {
+		for i := full; i >= max(0, full-1); i-- {
+			names := l.asHeader(rows[i], used)
+			if names != nil && (o.namedIn(uniqueNames(names), guessing) || guessing && l.isHeader(names, rows[i+1:], o)) {
+				l.header, l.width, l.titles = uniqueNames(names), used, i
+				return i + 1
+			}
 		}
 	}
 	isTitle := func(row []string) bool {
@@ -44,6 +34,22 @@ func (l *layout) findHeader(rows [][]string, o Options) int {
 		l.titles++
 	}
 	return l.titles
+}
+
+// asHeader returns the names that a row would give n columns, or nil if it does not fit.
+func (l *layout) asHeader(row []string, n int) []string {
+	names := slices.Clone(row)
+	if names[0] == "#" && len(names) > n && l.separator == ' ' { // numpy.savetxt puts "# " first
+		names = names[1:]
+	}
+	names[0] = strings.TrimPrefix(names[0], "# ")
+	if named := span(names); named != n && (named != n-1 || n <= 2) {
+		return nil
+	}
+	if len(names) < n {
+		names = slices.Insert(names, 0, "") // R leaves out the name of its index
+	}
+	return names[:n]
 }
 
 // isHeader reports whether a row names the columns of the body below it.
@@ -66,7 +72,7 @@ func (l *layout) isHeader(row []string, body [][]string, o Options) bool {
 		wordsAboveNumbers += one(balance > 0 && word)
 	}
 	switch {
-	case known > 0, o.Schema != nil && namesAll(row, o.Schema.Columns), len(body) > 0 && l.numbersColumns(row, body[0]):
+	case known > 0, len(body) > 0 && l.numbersColumns(row, body[0]):
 		return true
 	case numeric > 0:
 		return 2*wordsAboveNumbers > numeric || wordsAboveNumbers > 0 && numbers == 0
@@ -74,12 +80,17 @@ func (l *layout) isHeader(row []string, body [][]string, o Options) bool {
 	return numbers == 0 && recurring == 0
 }
 
-func namesAll(row []string, columns []Column) bool {
-	index := positions(row)
-	return columns != nil && !slices.ContainsFunc(columns, func(c Column) bool {
-		_, ok := index[c.Name]
-		return !ok || c.Name == ""
+// namedIn reports whether a header names all of the model's columns, in their places or anywhere.
+func (o Options) namedIn(header []string, anywhere bool) bool {
+	index := positions(header)
+	return o.Schema != nil && hasNames(o.Schema.Columns) && !slices.ContainsFunc(o.Schema.Columns, func(c Column) bool {
+		j, ok := index[c.Name]
+		return !ok || !anywhere && j+1 != c.Position
 	})
+}
+
+func hasNames(columns []Column) bool {
+	return slices.ContainsFunc(columns, func(c Column) bool { return c.Name != "" })
 }
 
 // numbersColumns recognises a header of years, wavelengths or pandas's 0, 1, 2, …:
@@ -130,13 +141,14 @@ func one(condition bool) int {
 }
 
 // uniqueNames turns a, a into a, a.1 as pandas does, so that names can be matched.
-func uniqueNames(names []string) []string {
-	seen := map[string]int{}
+func uniqueNames(row []string) []string {
+	names, seen := slices.Clone(row), map[string]int{}
 	for j, name := range names {
-		if n := seen[name]; n > 0 {
-			names[j] = fmt.Sprintf("%s.%d", name, n)
+		for seen[names[j]] > 0 {
+			names[j] = fmt.Sprintf("%s.%d", name, seen[name])
+			seen[name]++
 		}
-		seen[name]++
+		seen[names[j]]++
 	}
 	return names
 }

@@ -67,11 +67,13 @@ func commonWidth(rows [][]string) (width, frequency int) {
 	return width, frequency
 }
 
+const separators = "\t;|, "
+
 // findSeparator returns the one that cuts the most rows alike. Commas and spaces
 // also occur within cells, so they lose ties.
 func findSeparator(text []byte) rune {
 	best, most := ',', 0
-	for _, separator := range "\t;|, " {
+	for _, separator := range separators {
 		rows, _ := firstRows(text, separator, 50)
 		if _, frequency := commonWidth(rows); frequency > most && (separator != ' ' || 2*most <= len(rows)-1) {
 			best, most = separator, frequency
@@ -82,14 +84,19 @@ func findSeparator(text []byte) rune {
 
 // findLayout consumes all that precedes the first row of data.
 func findLayout(text *chunker, o Options) (*layout, error) {
+	for line := range bytes.Lines(text.head()) {
+		for _, separator := range separators {
+			if len(line) >= maxFeatures && bytes.Count(line, []byte{byte(separator)}) >= maxFeatures {
+				return nil, fmt.Errorf("a row is over the limit of %d columns", maxFeatures)
+			}
+		}
+	}
 	l := &layout{separator: findSeparator(text.head())}
 	rows, offsets := firstRows(text.head(), l.separator, 1000)
 	if len(rows) == 0 {
 		return nil, errEmpty
 	}
-	if l.width, _ = commonWidth(rows); l.width > maxFeatures {
-		return nil, fmt.Errorf("%d columns, over the limit of %d", l.width, maxFeatures)
-	}
+	l.width, _ = commonWidth(rows)
 	if o.Schema != nil {
 		l.mark = decimalMark(o.Schema.DecimalMark)
 	}

@@ -21,7 +21,7 @@ func (r *tableReader) columns() []Column {
 // matchColumns finds the model's columns in the file.
 func (r *tableReader) matchColumns() (err error) {
 	columns := r.columns()
-	if r.header != nil && slices.ContainsFunc(columns, func(c Column) bool { return c.Name != "" }) {
+	if r.header != nil && hasNames(columns) {
 		err = r.matchByName(columns)
 	} else {
 		err = r.matchByPosition(columns)
@@ -39,16 +39,17 @@ func (r *tableReader) matchColumns() (err error) {
 
 func (r *tableReader) matchByName(columns []Column) error {
 	find := r.finder()
-	if r.label < 0 {
-		r.label = find(r.schema.Label.Name)
-	}
 	var absent []string
+	taken := map[int]bool{}
 	for _, c := range columns {
-		if j := find(c.Name); j >= 0 {
-			r.source = append(r.source, j)
+		if j := find(c.Name); j >= 0 && !taken[j] {
+			r.source, taken[j] = append(r.source, j), true
 		} else {
 			absent = append(absent, fmt.Sprintf("%q", c.Name))
 		}
+	}
+	if j := find(r.schema.Label.Name); r.label < 0 && !taken[j] {
+		r.label = j
 	}
 	if absent != nil {
 		return fmt.Errorf("the header lacks columns that the model needs: %s", brief(absent))
@@ -92,4 +93,35 @@ func (r *tableReader) matchByPosition(columns []Column) error {
 		}
 	}
 	return nil
+}
+
+// Conform returns s as the model with the given schema expects it, even if s was
+// opened without that schema: a table's columns take the model's order, fills and
+// categories, and the classes are numbered as by [Set.Relabel].
+func (s *Set) Conform(schema Schema) (*Set, error) {
+	out := s.Relabel(schema.Classes)
+	if t, ok := s.store.(*tableStore); ok && schema.Columns != nil {
+		byName := hasNames(t.columns) && hasNames(schema.Columns)
+		key := func(c Column) string {
+			if !byName {
+				c.Name = ""
+			}
+			return fmt.Sprint(c.Categories != nil, cmp.Or(c.Name, fmt.Sprint(c.Position)))
+		}
+		own := map[string]int{}
+		for k, c := range t.columns {
+			own[key(c)] = t.source[k]
+		}
+		source := make([]int, len(schema.Columns))
+		for k, c := range schema.Columns {
+			if source[k], ok = own[key(c)]; !ok {
+				return nil, fmt.Errorf("the table has nothing like the model's column %d %q: open it with the model's schema", c.Position, c.Name)
+			}
+		}
+		out.use(newTableStore(t.cells, source, schema.Columns, true))
+	}
+	if out.Features() != schema.Features {
+		return nil, fmt.Errorf("the samples have %s, but the model takes %d", count(out.Features(), "feature"), schema.Features)
+	}
+	return out, nil
 }

@@ -70,6 +70,9 @@ func (o Options) openParts(ctx context.Context, p parts) (train, test *Set, err 
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("the test part: %w", err)
 	}
+	if t, ok := train.store.(*tableStore); ok {
+		t.fixed = true
+	}
 	return train, test, nil
 }
 

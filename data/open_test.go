@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -139,6 +140,9 @@ func TestImageShapes(t *testing.T) {
 	expect(t, fmt.Sprint(s.Len(), s.Schema().Shape, s.Bytes(300)), "301 1x2x3 [200 0 0 200 0 0]") // one image in colour is enough
 	expectWords(t, s.Notes(), "notes.webp", "1 image left out")
 
+	s, _ = open(t, Options{Shape: Shape{2, 1, 3}}, tree{"a/strip.png": plainPNG(1, 99, red)}.write(t))
+	expect(t, show(s), "[200 0 0 200 0 0]a")
+
 	large := tree{"a/1.png": plainPNG(100, 400, red)}.write(t)
 	s, _ = open(t, Options{}, large)
 	expect(t, s.Schema().Shape, "32x128x3")
@@ -190,6 +194,7 @@ func TestBadFilesAreRefusedCheaply(t *testing.T) {
 		{tree{images: idx("", 1000, 1000, 1000)}, "claims 1000000000 bytes"},
 		{tree{images: gz(idx("", 1000, 1000, 1000))}, "cut off"},
 		{tree{images: idx("", 1<<30, 1<<30, 1<<30)}, "must hold from 1 to"},
+		{tree{images: idx("", append(slices.Repeat([]uint32{1 << 30}, 40), 0)...)}, "must hold from 1 to"},
 		{tree{"x.npy": npyMagic + "\x02\x00\xff\xff\xff\x7f"}, "over the limit"},
 		{tree{"x.npy": npy("<c8", "1,", "12345678")}, "type c8"},
 		{tree{"x.npy": npy("<f2", "1, 2", "\x00\x00\x00\x7e")}, "row 0, column 1"},

@@ -98,9 +98,11 @@ func orientation(b []byte) int {
 	return 0
 }
 
+const transposed = 5 // in Exif's numbering
+
 // turn applies an Exif orientation.
 func (p picture) turn(orientation int) picture {
-	if orientation >= 5 && orientation <= 8 {
+	if orientation >= transposed && orientation <= 8 {
 		p.Height, p.Width, p.down, p.across = p.Width, p.Height, p.across, p.down
 		orientation -= 4
 	}
@@ -115,7 +117,9 @@ func (p picture) turn(orientation int) picture {
 
 // convert writes p to dst in a grey or RGB shape, and reports whether colour was lost.
 func (p picture) convert(dst []byte, to Shape) (lostColour bool) {
-	if p.Height != to.Height || p.Width != to.Width {
+	if p.Width > 16*p.Height && p.Width > to.Width { // made taller first, a long strip would fill the memory
+		p = p.turn(transposed).squeeze(to.Width).squeeze(to.Height).turn(transposed)
+	} else if p.Height != to.Height || p.Width != to.Width {
 		p = p.squeeze(to.Height).squeeze(to.Width)
 	}
 	for y := range to.Height {

@@ -31,7 +31,8 @@ func (s *Set) Sample(n int, seed uint64) *Set {
 // holds out at least one sample, except that rest always keeps one of each class.
 //
 // A table's fills and categories are learned again from rest alone, so that
-// nothing of held reaches a model, unless they came from [Options.Schema].
+// nothing of held reaches a model. That is skipped if other data shares them
+// already: a model's, a test part, or the other side of an earlier split.
 func (s *Set) Split(share float64, seed uint64) (rest, held *Set) {
 	order, classes := s.stratify(seed)
 	keep := s.Len()
@@ -41,6 +42,7 @@ func (s *Set) Split(share float64, seed uint64) (rest, held *Set) {
 	rest, held = s.sorted(order[:keep]), s.sorted(order[keep:])
 	if t, ok := s.store.(*tableStore); ok && !t.fixed {
 		t = t.fit(rest.rows)
+		t.fixed = true
 		rest.use(t)
 		held.use(t)
 	}

@@ -93,6 +93,8 @@ func TestBadText(t *testing.T) {
 		{"", "\xff\xfea\x00,\x00b\x00", "line 1 is not UTF-8"},
 		{"", "a,price\n" + lines(30, "%[3]d,%[4]v"), "with -label"},
 		{"", lines(30, "%[3]d,7,0"), "with -label"},
+		{"", "a,age\n" + strings.Repeat(lines(15, "%[3]d,2%[2]d"), 9), "with -label"},
+		{"", strings.Repeat(",", maxFeatures), "limit of 4194304 columns"},
 		{"kind", "a,b\n1,x\n", `no label column "kind"`},
 		{"2", lines(maxClasses+1, "%[3]d,%[2]d"), "limit on classes"},
 		{"", "a,label\n", "no samples"},
@@ -125,6 +127,8 @@ func TestTextAtPrediction(t *testing.T) {
 		{table, "a,c\nseven,red\n", `line 2, column 1 ("a")`},
 		{"400,500,label\n1,2,x\n3,4,y\n", "500,400\n7,8\n", "[8 7]"},
 		{"a;b;label\n1,5;2;x\n3;4;y\n", "a;b\n1.234;1,234\n", "[1234 1.234]"},
+		{"a,A,label\n1,p,x\n3,p,y\n", "a,b\n1,2\n", `the model needs: "A"`},
+		{"a,a,a.1,label\n1,2,3,x\n3,2,1,y\n", "a,a,a.1\n4,5,6\n", "[4 5 6]"},
 		{"1,2,x\n3,4,y\n", "p,q\n5,6\n", "[5 6]"},
 		{"1,x\n3,y\n", "5\n6\n", "[5] [6]"},
 		{"1 3:1\n", "1 2:1\n", "[0 1 0]1"},
@@ -195,6 +199,33 @@ func TestSplitLearnsFromRestAlone(t *testing.T) {
 	_, heldAgain := again.Split(0.5, 1)
 	expect(t, again.Fingerprint(), all.Fingerprint())
 	expect(t, show(heldAgain), show(held))
+}
+
+func TestSetsKeepOneEncoding(t *testing.T) {
+	text := "a,c,label\n" + lines(10, "%[2]d,word%[2]d,%[3]d\n,word0,%[3]d")
+	train, test := open(t, Options{}, tree{"train.csv": text, "test.csv": text}.write(t))
+	rest, _ := train.Split(0.5, 1)
+	expect(t, rest.Schema(), fmt.Sprint(test.Schema()))
+
+	all, _ := open(t, Options{}, save(t, "t.csv", text))
+	rest, held := all.Split(0.2, 1)
+	rest, _ = rest.Split(0.5, 1)
+	expect(t, rest.Schema(), fmt.Sprint(held.Schema()))
+}
+
+func TestConform(t *testing.T) {
+	read := func(text string) *Set {
+		s, _ := open(t, Options{}, save(t, "t.csv", text))
+		return s
+	}
+	schema := read("a,c,label\n1,red,x\n3,red,y\n5,blue,y\n").Schema()
+	s, err := read("c,a,label\nblue,,y\nblue,9,y\nred,9,y\n").Conform(schema)
+	must(t, err)
+	expect(t, fmt.Sprint(show(s), s.Label(0)), "[3 0 1]y [9 0 1]y [9 1 0]y1")
+	_, err = read("a,c,label\n1,2,x\n").Conform(schema)
+	expectWords(t, err, `column 2 "c"`)
+	_, err = numbered(t, []int{1}).Conform(schema)
+	expectWords(t, err, "the model takes 3")
 }
 
 func TestCategoriesAreCapped(t *testing.T) {

@@ -51,7 +51,10 @@ var newline = []byte{'\n'}
 // fill reads more text, doubling what is held so that a long row takes linear time.
 func (c *chunker) fill() error {
 	more := max(chunkSize, len(c.text))
-	b := bytes.NewBuffer(slices.Grow(c.text, more+bytes.MinRead))
+	b := bytes.NewBuffer(c.text)
+	if c.text != nil { // a small file needs no large buffer
+		b.Grow(more + bytes.MinRead)
+	}
 	n, err := b.ReadFrom(io.LimitReader(c.r, int64(more)))
 	fresh := b.Bytes()[max(0, len(c.text)-1):]
 	c.text, c.ended = b.Bytes(), n < int64(more)
