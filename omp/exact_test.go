@@ -96,6 +96,9 @@ func hardProblem(n, length, count int) (atoms, signals *mat.Dense[float64]) {
 func TestAgainstPlain(t *testing.T) {
 	defer kernel.Use(kernel.Name())
 	for _, s := range []struct{ n, length, k, signals int }{{37, 20, 12, 50}, {903, 320, 290, 2}} {
+		if testing.Short() && s.k > 200 {
+			continue // TestFullSupport still uses the pool
+		}
 		atoms, signals := hardProblem(s.n, s.length, s.signals)
 		traces := make([]trace, s.signals)
 		for i := range traces {
@@ -142,6 +145,9 @@ func follows[T mat.Float](t *testing.T, atoms, signals *mat.Dense[T], traces []t
 
 // Where float32 cannot resolve K atoms, OMP must stop short, not diverge.
 func TestIllConditioned(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large")
+	}
 	const n, length = 600, 300
 	rng := seeded(8)
 	atoms := gaussian[float64](rng, n, length)

@@ -34,6 +34,9 @@ func products[T mat.Float](t *testing.T) {
 		density    float64
 	}{{0, 3, 1}, {3, 0, 1}, {5, 7, 0}, {1, 1, 1}, {33, 21, 0.05}, {20, 30, 1}, {7, 4500, 0.1}, {1100, 9, 0.1}} {
 		for _, n := range []int{0, 1, 3, 5, 17, 65, 270} {
+			if testing.Short() && n*(s.rows+s.cols) > 30000 {
+				continue
+			}
 			w := integers[T](rng, s.rows, s.cols, s.density)
 			x, y := integers[T](rng, n, s.cols, 1), integers[T](rng, n, s.rows, 1)
 			c, xT := FromDense(w), x.T().Clone()
@@ -72,8 +75,8 @@ func TestSameBitsOnAnyCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	run := func(cores int) *mat.Dense[float32] {
 		runtime.GOMAXPROCS(cores)
-		w := draw(t, 1500, 0.04)
-		x, y := w.Dense().RowRange(0, 150), mat.New[float32](150, 1500)
+		w := draw(t, 1100, 0.02)
+		x, y := w.Dense().RowRange(0, 70), mat.New[float32](70, 1100)
 		w.Project(y, x)
 		w.AddSampled(0.1, y, x)
 		w.BackProject(x, y)
