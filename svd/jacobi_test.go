@@ -184,7 +184,7 @@ func TestNotFiniteIsAnError(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, errs := entryPoints(ctx, gaussian[float32](1, 40, 30))
+	_, errs := entryPoints(ctx, gaussian[float32](1, 110, 100))
 	for i, err := range errs {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("function %d: error %v", i, err)

@@ -9,8 +9,9 @@ import (
 	"github.com/cstp/cstp/mat"
 )
 
-// smallPolar is the size up to which Jacobi is about as fast as the iteration.
-const smallPolar = 24
+// smallPolar is the size up to which Jacobi is used. A small singular matrix
+// takes the iteration so many steps that their errors would pass 2n·ε.
+const smallPolar = 96
 
 // Polar returns the polar factor U·Vᵀ of a: of all matrices Q of a's shape
 // with orthonormal columns (or rows, if a is wide), the nearest to a, and the

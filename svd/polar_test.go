@@ -38,12 +38,12 @@ func inner(a, b *mat.Dense[float64]) (sum float64) {
 func TestPolarShapes(t *testing.T) { bothTypes(t, polarShapes[float32], polarShapes[float64]) }
 
 func polarShapes[T mat.Float](t *testing.T) {
-	for _, shape := range [][2]int{{0, 2}, {1, 1}, {3, 5}, {25, 25}, {40, 90}, {150, 31}, {110, 110}} {
+	for _, shape := range [][2]int{{0, 2}, {1, 1}, {3, 5}, {25, 25}, {40, 90}, {97, 97}, {130, 100}} {
 		for name, a := range awkward[T](shape[0], shape[1]) {
 			checkPolar(t, name, a, must(Polar(t.Context(), a)))
 		}
 	}
-	a := gaussian[T](1, 30, 2*stride+5)
+	a := gaussian[T](1, smallPolar+1, stride+5)
 	checkPolar(t, "wide", a, must(Polar(t.Context(), a)))
 }
 
@@ -70,7 +70,7 @@ func TestPolarFindsPlantedFactor(t *testing.T) {
 func plantedFactor[T mat.Float](t *testing.T) {
 	for _, least := range []float64{1, 0.5, 1e-2, 1e-4} {
 		for _, size := range []float64{1e-30, 1, 1e30} {
-			a, _, want := planted[T](120, 80, least)
+			a, _, want := planted[T](120, 100, least)
 			scale(a, size)
 			atMost(t, fmt.Sprintf("the error at condition %g and scale %g", 1/least, size),
 				gap(wider(must(Polar(t.Context(), a))), want), slack(a)/least)
