@@ -1,0 +1,9 @@
+// Package analysis measures networks and the recovery that they rest on.
+//
+// [Probe] and [Atoms] tell what each layer of a trained model holds, and
+// [Reverse] how much of the input is left in it. [Robustness] tells how accuracy
+// falls under noise, and [Mistakes] where the model is most wrong. They take sets
+// that were read with the model's schema, and match classes by name.
+//
+// A [Puzzle] shows orthogonal matching pursuit at work, an atom at a time.
+package analysis

@@ -1,0 +1,125 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cstp/cstp/data"
+	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/net"
+	"github.com/cstp/cstp/solve"
+)
+
+// A LayerProbe tells what a layer's activations hold.
+type LayerProbe struct {
+	Width    int
+	Active   float64 // mean number of entries that are not zero
+	Silent   int     // units that are zero for every sample
+	Accuracy float64 // percent, of a linear classifier that reads this layer alone
+}
+
+// Probe measures the input of the first layer and then each hidden layer. Each
+// gets a linear classifier, by ridge regression on the labels of fit. All the
+// figures come from check. Both sets' activations are held in memory.
+func Probe(ctx context.Context, m *net.Model, fit, check *data.Set) ([]LayerProbe, error) {
+	if fit.Len() == 0 || check.Len() == 0 {
+		return nil, errors.New("a probe needs samples to fit and samples to check")
+	}
+	fit = fit.Relabel(m.Schema.Classes)
+	check = check.Relabel(fit.Classes())
+	fitted, err := m.Activations(fit.Matrix(0, fit.Len()))
+	if err != nil {
+		return nil, err
+	}
+	checked, err := m.Activations(check.Matrix(0, check.Len()))
+	if err != nil {
+		return nil, err
+	}
+	probes, labels := make([]LayerProbe, len(m.Layers)+1), oneHot(fit)
+	for l := range probes {
+		probes[l] = sparsity(checked[l])
+		classifier, err := fitLinear(ctx, fitted[l], labels)
+		if err != nil {
+			return nil, fmt.Errorf("probe of layer %d: %w", l, err)
+		}
+		scores, err := classifier.Forward(checked[l])
+		if err != nil {
+			return nil, fmt.Errorf("probe of layer %d: %w", l, err)
+		}
+		probes[l].Accuracy = 100 * float64(hits(scores, check, 0)) / float64(check.Len())
+	}
+	return probes, nil
+}
+
+func sparsity(h *net.Matrix) LayerProbe {
+	p, heard, entries := LayerProbe{Width: h.Cols(), Silent: h.Cols()}, make([]bool, h.Cols()), 0
+	for i := range h.Rows() {
+		for j, v := range h.Row(i) {
+			if v == 0 {
+				continue
+			}
+			if entries++; !heard[j] {
+				heard[j] = true
+				p.Silent--
+			}
+		}
+	}
+	p.Active = float64(entries) / float64(h.Rows())
+	return p
+}
+
+func oneHot(set *data.Set) *net.Matrix {
+	y := mat.New[float32](set.Len(), len(set.Classes()))
+	for i := range set.Len() {
+		y.Set(i, set.Label(i), 1)
+	}
+	return y
+}
+
+// fitLinear returns the ridge fit of y on h. λ is a hundredth of the Gram
+// matrix's mean diagonal, which treats layers of any scale alike.
+func fitLinear(ctx context.Context, h, y *net.Matrix) (*net.Layer, error) {
+	entries, _ := h.Raw()
+	norm := float64(mat.Norm(entries))
+	w, bias, err := solve.RidgeIntercept(ctx, h, y, max(0.01*norm*norm/float64(min(h.Dims())), 1e-20))
+	if err != nil {
+		return nil, err
+	}
+	return &net.Layer{W: net.Full{Matrix: w.T().Clone()}, Bias: bias}, nil
+}
+
+// hits counts the rows of scores that are highest at their sample's class. The
+// first row is that of sample lo.
+func hits(scores *net.Matrix, set *data.Set, lo int) (n int) {
+	for i := range scores.Rows() {
+		if highest(scores.Row(i)) == set.Label(lo+i) {
+			n++
+		}
+	}
+	return n
+}
+
+func highest(scores []float32) int { return slices.Index(scores, slices.Max(scores)) }
+
+// predictBlocks gives use the probabilities of each block of a set, which starts
+// at sample lo. alter, if not nil, first changes each sample in place.
+func predictBlocks(ctx context.Context, m *net.Model, set *data.Set, alter func(x []float32), use func(lo int, probabilities *net.Matrix)) error {
+	const block = 600
+	for lo := 0; lo < set.Len(); lo += block {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		x := set.Matrix(lo, min(set.Len(), lo+block))
+		for i := 0; alter != nil && i < x.Rows(); i++ {
+			alter(x.Row(i))
+		}
+		probabilities, err := m.Predict(x)
+		if err != nil {
+			return err
+		}
+		use(lo, probabilities)
+	}
+	return nil
+}
