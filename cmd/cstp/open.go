@@ -56,19 +56,25 @@ func (c *call) printNotes(name string, set *data.Set) {
 // openUnseen returns the samples of a data set that a model should be scored
 // on: the test part, or the rows held out from its training, or else all.
 func (c *call) openUnseen(name, label string, model *net.Model) (*data.Set, error) {
+	_, unseen, err := c.openParts(name, label, model)
+	return unseen, err
+}
+
+// openParts is openUnseen that also returns the other samples, or nil if there are none.
+func (c *call) openParts(name, label string, model *net.Model) (rest, unseen *data.Set, err error) {
 	set, test, err := c.open(name, data.Options{Label: label, Schema: &model.Schema})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if test != nil {
-		set = test
+		rest, set = set, test
 	}
 	c.printNotes(name, set)
-	unseen := model.Unseen(set)
-	if unseen != set {
+	if unseen = model.Unseen(set); unseen != set {
 		c.progress.note("the model was trained on %s: using the %d samples held out from that", name, unseen.Len())
+		rest, _ = set.Split(model.Holdout.Share, model.Holdout.Seed)
 	}
-	return unseen, nil
+	return rest, unseen, nil
 }
 
 // splitFlags say which samples train, validate and test.
