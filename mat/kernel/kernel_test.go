@@ -71,14 +71,14 @@ func TestTranspose(t *testing.T) { onEachSet(t, testTranspose[float32], testTran
 
 func testTranspose[T Float](t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	for rows := range 11 {
+	for rows := range 35 {
 		for cols := range 11 {
-			src, dst := integers[T](rng, 13*12), integers[T](rng, 12*12)
+			src, dst := integers[T](rng, 13*36), integers[T](rng, 12*36)
 			want := slices.Clone(dst)
 			for i := range rows * cols {
-				want[i%cols*12+i/cols] = src[i/cols*13+i%cols]
+				want[i%cols*36+i/cols] = src[i/cols*13+i%cols]
 			}
-			if Transpose(dst, 12, src, 13, rows, cols); !slices.Equal(dst, want) {
+			if Transpose(dst, 36, src, 13, rows, cols); !slices.Equal(dst, want) {
 				t.Fatalf("%d×%d: got %v, want %v", rows, cols, dst, want)
 			}
 		}

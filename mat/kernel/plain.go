@@ -8,7 +8,7 @@ func plain[T Float]() routines[T] {
 		lanes: 2, tileCols: 2,
 		strip: strip[T], stripNarrow: strip[T], stream: stream[T], eliminate: eliminate[T],
 		transpose: func(dst []T, dstRow int, src []T, srcRow, cols int) {
-			transpose(dst, dstRow, src, srcRow, squareSide[T](), cols)
+			transpose(dst, dstRow, src, srcRow, 2, cols)
 		},
 		dot: dot[T], dot4: dot4[T], axpy: axpy[T], scale: scale[T], mulElem: mulElem[T], rotate: rotate[T], rotateDot: rotateDot[T],
 		addRows: addRows[T], maxAbs: maxAbs[T], countAbove: countAbove[T], keepAbove: keepAbove[T],

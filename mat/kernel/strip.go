@@ -83,9 +83,9 @@ func Transpose[T Float](dst []T, dstRow int, src []T, srcRow, rows, cols int) {
 		panic("kernel: negative stride")
 	}
 	_, _ = dst[(cols-1)*dstRow+rows-1], src[(rows-1)*srcRow+cols-1]
-	r, side := current[T](), squareSide[T]()
-	height, width := rows&^(side-1), cols&^(side-1)
-	for i := 0; i < height && width > 0; i += side {
+	r := current[T]()
+	height, width := r.whole(rows), cols&^(16/SizeOf[T]()-1) // the kernel reads 16 bytes of each row at a time
+	for i := 0; i < height && width > 0; i += r.lanes {
 		r.transpose(dst[i:], dstRow, src[i*srcRow:], srcRow, width)
 	}
 	if width < cols {
@@ -95,6 +95,3 @@ func Transpose[T Float](dst []T, dstRow int, src []T, srcRow, rows, cols int) {
 		transpose(dst[height:], dstRow, src[height*srcRow:], srcRow, rows-height, cols)
 	}
 }
-
-// squareSide is the side of the squares that the transpose kernel turns: 128 bits.
-func squareSide[T Float]() int { return 16 / SizeOf[T]() }

@@ -115,12 +115,20 @@ func (a amd64) fold(op string, v, scratch vec, slot string) {
 	a.emit(a.scalar("VMOV"), low, slot)
 }
 
-func (a amd64) load128(v vec, base reg)  { a.emit("VMOVUPS", a.at(base, 0), a.x(v)) }
-func (a amd64) store128(v vec, base reg) { a.emit("VMOVUPS", a.x(v), a.at(base, 0)) }
+func (a amd64) loadPart(v vec, part int, base reg) {
+	switch {
+	case part == 0:
+		a.emit("VMOVUPS", a.at(base, 0), a.x(v))
+	case a.wide:
+		a.emit("VINSERTF32X4", constant(part), a.at(base, 0), a.v(v), a.v(v))
+	default:
+		a.emit("VINSERTF128", constant(part), a.at(base, 0), a.v(v), a.v(v))
+	}
+}
 
-func (a amd64) zip128(low, high, x, y vec) {
-	a.emit(a.packed("VUNPCKL"), a.x(y), a.x(x), a.x(low))
-	a.emit(a.packed("VUNPCKH"), a.x(y), a.x(x), a.x(high))
+func (a amd64) zipParts(low, high, x, y vec) {
+	a.binary(a.packed("VUNPCKL"), low, x, y)
+	a.binary(a.packed("VUNPCKH"), high, x, y)
 }
 
 const cpuidText = `

@@ -91,10 +91,9 @@ func (a arm64) fold(name string, opcode uint32, v vec, slot string) {
 	a.emit(a.pick("FMOVS", "FMOVD"), a.f(v), slot)
 }
 
-func (a arm64) load128(v vec, base reg)  { a.load(v, base, 0) }
-func (a arm64) store128(v vec, base reg) { a.store(v, base, 0) }
+func (a arm64) loadPart(v vec, _ int, base reg) { a.load(v, base, 0) }
 
-func (a arm64) zip128(low, high, x, y vec) {
+func (a arm64) zipParts(low, high, x, y vec) {
 	a.emit("VZIP1", a.v(y), a.v(x), a.v(low))
 	a.emit("VZIP2", a.v(y), a.v(x), a.v(high))
 }

@@ -47,10 +47,9 @@ type instructions interface {
 	storeSum(v, scratch vec, slot string)
 	storeMax(v, scratch vec, slot string)
 
-	// The transpose works on the low 128 bits of a register.
-	load128(v vec, base reg)
-	store128(v vec, base reg)
-	zip128(low, high, a, b vec) // a₀ b₀ a₁ b₁ …, split over low and high
+	// The transpose takes a vector as parts of 128 bits.
+	loadPart(v vec, part int, base reg) // part 0 comes first, and clears the others
+	zipParts(low, high, a, b vec)       // in each part: a₀ b₀ a₁ b₁ …, split over low and high
 }
 
 // A machine writes one kernel for one instruction set and float type.

@@ -128,8 +128,9 @@ func strip(m *machine, vectors int) {
 	})
 }
 
-// transpose turns a band of 128-bit squares. Zipping row i with row i + side/2,
-// log₂(side) times over, transposes a square.
+// transpose turns a band of as many rows as a vector has elements, as squares of
+// 128 bits a side, one in each part of the vectors. Zipping row i with row
+// i + side/2, log₂(side) times over, transposes a square.
 func transpose(m *machine) {
 	const dst, dstRow, src, srcRow, cols, row reg = 0, 1, 2, 3, 4, 5
 	side := vec(16 / m.size)
@@ -140,19 +141,19 @@ func transpose(m *machine) {
 	m.stride(srcRow, "srcRow")
 	m.loop(cols, int(side), func() {
 		m.move(row, src)
-		for i := range side {
-			m.load128(i, row)
+		for i := range vec(m.lanes()) {
+			m.loadPart(i%side, int(i/side), row)
 			m.add(row, srcRow)
 		}
 		from, to := vec(0), side
 		for n := side; n > 1; n /= 2 {
 			for i := range side / 2 {
-				m.zip128(to+2*i, to+2*i+1, from+i, from+i+side/2)
+				m.zipParts(to+2*i, to+2*i+1, from+i, from+i+side/2)
 			}
 			from, to = to, from
 		}
 		for i := range side {
-			m.store128(from+i, dst)
+			m.store(from+i, dst, 0)
 			m.add(dst, dstRow)
 		}
 		m.addConst(src, 16)
