@@ -16,11 +16,11 @@ import (
 
 // These were chosen on validation data from MNIST and CIFAR-10.
 const (
-	workingSide = 28  // larger images shrink toward this
-	contrast    = 0.1 // in units of the pixels' variance
-	whiteFloor  = 0.1 // added to each variance before whitening
-	threshold   = 0.5 // in units of the codes' deviation
-	rounds      = 6   // of dictionary learning
+	workingSide = 28   // larger images shrink toward this
+	contrast    = 0.05 // in units of the pixels' variance
+	whiteFloor  = 0.1  // added to each variance before whitening
+	threshold   = 0.5  // in units of the codes' deviation
+	rounds      = 6    // of dictionary learning
 )
 
 // ErrNoShape is the error for samples that are not images.
@@ -47,7 +47,7 @@ func (c Config) settings(shape data.Shape) Settings {
 	// A grey patch needs more pixels than a coloured one to tell as much.
 	size := 4
 	if shape.Channels == 1 {
-		size = 8
+		size = 9
 	}
 	size = cmp.Or(c.Size, min(size, max(3, max(image.Height, image.Width)/3)))
 	s.Patch = square(size, image, c.Size == 0)
