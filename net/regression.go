@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/cstp/cstp/mat"
 	"github.com/cstp/cstp/solve"
@@ -65,6 +66,7 @@ func (r *regression) solve(ctx context.Context, lambda float64, mayRaise bool) (
 		bias []float32
 		err  error
 	)
+	runtime.GC() // or the factors of earlier calls, gigabytes each, would double the peak
 	if weight := lambda * float64(r.count); r.moments == nil {
 		w, bias, err = solve.RidgeIntercept(ctx, r.x.RowRange(0, r.count), r.y.RowRange(0, r.count), weight)
 	} else if w, err = r.moments.Ridge(ctx, weight); err == nil {

@@ -1,9 +1,9 @@
 package patch
 
 // The codes of all patches of one image would take megabytes, so they are never
-// stored. One row of patches meets a few atoms at a time, and that tile of codes
-// is thresholded and pooled while it is in the first cache: across the row, and
-// then into each row of the grid that this row of patches belongs to.
+// stored. A band of a few rows of patches meets a few atoms at a time, and that
+// tile of codes is thresholded and pooled while it is in cache: across each row,
+// and then down into the cells of the grid that the band reaches.
 
 import (
 	"context"
@@ -17,7 +17,12 @@ import (
 	"github.com/cstp/cstp/sparse"
 )
 
-const tileAtoms = 128
+const (
+	tileAtoms = 128
+	bandRows  = kernel.TileRows // so that a band fills whole strips of the product
+)
+
+var rowsOfBand = [bandRows]int32{0, 1, 2, 3, 4, 5}
 
 // Forward sets each row of dst to the features of that row of images, which are
 // in the data's own units. It fails only if ctx ends.
@@ -76,42 +81,46 @@ func (l *Layer) plan() *plan {
 type coder struct {
 	*plan
 	*cutter
-	patches      *mat.Dense[float32] // one row of them
-	above, below []float32           // a tile of z − Threshold, and of −z − Threshold
-	gap          []float32           // a tile of their sum
-	cell         []float32           // a tile's codes, pooled across one window
-	pooled       []float32
+	patches *mat.Dense[float32] // a band of them, each followed by a 1
+	above   []float32           // z − Threshold, for a tile
+	below   []float32           // −z − Threshold, for one row of the tile
+	gap     []float32           // the sum of those two
+	rows    []float32           // the tile pooled across, by row, window, sign and atom
+	pooled  []float32
 }
 
 func (p *plan) newCoder() *coder {
-	l := p.layer
-	count, n := l.positions().Width, l.patchLen()
-	vector := func(n int) []float32 { return mat.New[float32](1, n).Row(0) }
+	l, size := p.layer, p.layer.positions()
+	count, n, width := min(bandRows, size.Height)*size.Width, l.patchLen(), min(tileAtoms, l.Filters.Rows())
 	return &coder{
-		plan: p, cutter: newCutter(l.Settings),
+		plan:    p,
+		cutter:  newCutter(l.Settings),
 		patches: mat.FromSlice(count, n+1, slices.Repeat([]float32{1}, count*(n+1))),
-		above:   vector(count * tileAtoms), below: vector(count * tileAtoms),
-		gap:  slices.Repeat([]float32{-2 * l.Threshold}, count*tileAtoms),
-		cell: vector(tileAtoms), pooled: vector(l.Features()),
+		above:   make([]float32, count*width),
+		below:   make([]float32, size.Width*width),
+		gap:     slices.Repeat([]float32{-2 * l.Threshold}, size.Width*width),
+		rows:    make([]float32, bandRows*len(p.across)*2*width),
+		pooled:  make([]float32, l.Features()),
 	}
 }
 
 // addFeatures adds those of the loaded image to dst.
 func (c *coder) addFeatures(dst []float32) {
-	count, n, atoms := c.patches.Rows(), c.patchLen(), c.layer.Filters.Rows()
+	size, n := c.positions(), c.patchLen()
 	clear(c.pooled)
-	for y := range c.down.Cols() {
-		for x := range count {
-			c.cut(c.patches.Row(x)[:n], y, x)
+	for top := 0; top < size.Height; top += bandRows {
+		height := min(bandRows, size.Height-top)
+		patches := c.patches.RowRange(0, height*size.Width)
+		for y := range height {
+			for x := range size.Width {
+				c.cut(patches.Row(y*size.Width + x)[:n], top+y, x)
+			}
 		}
 		for t, tile := range c.tiles {
 			_, width := tile.Dims()
-			above, below := c.above[:count*width], c.below[:count*width]
-			mat.Mul(mat.FromSlice(count, width, above), c.patches, tile)
-			copy(below, c.gap)
-			mat.Axpy(below, -1, above)
-			c.poolPositive(c.pooled[t*tileAtoms:], above, width, y)
-			c.poolPositive(c.pooled[t*tileAtoms+atoms:], below, width, y)
+			mat.Mul(mat.FromSlice(patches.Rows(), width, c.above[:patches.Rows()*width]), patches, tile)
+			c.poolAcross(height, width)
+			c.poolDown(c.pooled[t*tileAtoms:], top, height, width)
 		}
 	}
 	for j, v := range c.pooled {
@@ -119,18 +128,34 @@ func (c *coder) addFeatures(dst []float32) {
 	}
 }
 
-// poolPositive adds the positive codes of a tile from row y to every cell that
-// pools them. dst starts at the tile's place in the first cell.
-func (c *coder) poolPositive(dst, codes []float32, width, y int) {
-	kernel.KeepAbove(codes, codes, false, 0)
-	cell, cellLen := c.cell[:width], 2*c.layer.Filters.Rows()
-	for j, w := range c.across {
-		clear(cell)
-		kernel.AddRows(cell, codes, width, w.at, w.weights)
-		for i := range c.down.Rows() {
-			if weight := c.down.At(i, y); weight > 0 {
-				mat.Axpy(dst[(i*len(c.across)+j)*cellLen:][:width], weight, cell)
-			}
+// poolAcross thresholds the tile, and pools each of its rows into c.rows.
+func (c *coder) poolAcross(height, width int) {
+	clear(c.rows)
+	out, rowLen := c.rows, c.positions().Width*width
+	for above := range slices.Chunk(c.above[:height*rowLen], rowLen) {
+		below := c.below[:rowLen]
+		copy(below, c.gap)
+		mat.Axpy(below, -1, above)
+		kernel.KeepAbove(above, above, false, 0)
+		kernel.KeepAbove(below, below, false, 0)
+		for _, w := range c.across {
+			kernel.AddRows(out[:width], above, width, w.at, w.weights)
+			kernel.AddRows(out[width:2*width], below, width, w.at, w.weights)
+			out = out[2*width:]
+		}
+	}
+}
+
+// poolDown adds c.rows to the grid. dst starts at the tile's place in the first cell.
+func (c *coder) poolDown(dst []float32, top, height, width int) {
+	parts, atoms := 2*len(c.across), c.layer.Filters.Rows() // a part is a window and a sign
+	for i := range c.down.Rows() {
+		weights := c.down.Row(i)[top : top+height]
+		if slices.Max(weights) == 0 {
+			continue
+		}
+		for part := range parts {
+			kernel.AddRows(dst[(i*parts+part)*atoms:][:width], c.rows[part*width:], parts*width, rowsOfBand[:height], weights)
 		}
 	}
 }

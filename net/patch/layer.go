@@ -23,6 +23,7 @@ import (
 // Limits on a layer, set well above real use.
 const (
 	MaxPatchLen = 2048    // values in a patch
+	MaxGrid     = 64      // cells along a side
 	MaxFeatures = 1 << 20 // outputs
 )
 
@@ -97,6 +98,8 @@ func (s Settings) check(atoms int) error {
 		return fmt.Errorf("patch: a patch must hold from 2 to %d values, not %d", MaxPatchLen, s.patchLen())
 	case !s.Grid.within(s.positions()):
 		return fmt.Errorf("patch: a grid of %v does not fit the %v positions of a patch", s.Grid, s.positions())
+	case !s.Grid.within(Extent{MaxGrid, MaxGrid}):
+		return fmt.Errorf("patch: a grid of %v, over the limit of %d cells a side", s.Grid, MaxGrid)
 	case atoms < 1 || atoms > MaxFeatures/(2*s.Grid.Height*s.Grid.Width):
 		return fmt.Errorf("patch: %d atoms on a grid of %v must give from 1 to %d features", atoms, s.Grid, MaxFeatures)
 	}

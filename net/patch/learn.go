@@ -49,6 +49,9 @@ func (c Config) settings(shape data.Shape) Settings {
 	if shape.Channels == 1 {
 		size = 9
 	}
+	for size > 1 && size*size*shape.Channels > MaxPatchLen/4 { // whitening is cubic in a patch's length
+		size--
+	}
 	size = cmp.Or(c.Size, min(size, max(3, max(image.Height, image.Width)/3)))
 	s.Patch = square(size, image, c.Size == 0)
 	s.Grid = square(cmp.Or(c.Grid, 3), s.positions(), c.Grid == 0)

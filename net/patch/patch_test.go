@@ -107,7 +107,7 @@ func TestForwardMatchesThePlainVersion(t *testing.T) {
 		Settings
 		atoms int
 	}{
-		{Settings{Shape: shape(9, 9, 1), Shrink: 1, Patch: Extent{3, 3}, Grid: Extent{3, 3}}, 5},
+		{Settings{Shape: shape(22, 9, 1), Shrink: 1, Patch: Extent{3, 3}, Grid: Extent{3, 3}}, 5},
 		{Settings{Shape: shape(8, 13, 3), Shrink: 1, Patch: Extent{2, 4}, Grid: Extent{2, 4}, Mirror: true}, tileAtoms + 9},
 		{Settings{Shape: shape(17, 14, 2), Shrink: 3, Patch: Extent{2, 2}, Grid: Extent{4, 1}, Mirror: true}, 16},
 		{Settings{Shape: shape(1, 30, 1), Shrink: 1, Patch: Extent{1, 5}, Grid: Extent{1, 3}}, 1},
@@ -164,7 +164,7 @@ func TestDictionaryFindsPlantedAtoms(t *testing.T) {
 }
 
 func TestLearnSuitsAnyShape(t *testing.T) {
-	for _, s := range []data.Shape{shape(1, 2, 1), shape(1, 1, 3), shape(8, 8, 1), shape(1, 90, 1), shape(40, 3, 2), shape(120, 90, 3)} {
+	for _, s := range []data.Shape{shape(1, 2, 1), shape(1, 1, 3), shape(8, 8, 1), shape(1, 90, 1), shape(40, 3, 2), shape(5, 5, 130), shape(120, 90, 3)} {
 		images := noise(2, s.Size())
 		l, err := Learn(background, imageSet(images, s), Config{Atoms: 4}, nil)
 		if err != nil {
