@@ -47,7 +47,7 @@ func TestRandomTables(t *testing.T) {
 	cells := strings.Split(`||0|1|2|1.5|"1,5"|1.234|NA|-|a|A|b|id|label|#|# a|"|"a`+"\nb\"", "|")
 	rng := rand.New(rand.NewPCG(1, 2))
 	accepted := 0
-	for range 500 {
+	for range 2500 {
 		var text strings.Builder
 		width, separator := 2+rng.IntN(3), string(separators[rng.IntN(len(separators))])
 		for range 1 + rng.IntN(5) {
@@ -59,7 +59,7 @@ func TestRandomTables(t *testing.T) {
 		}
 		accepted += one(checkFile(t, "t", text.String()))
 	}
-	if accepted < 50 {
+	if accepted < 100 {
 		t.Errorf("only %d tables were accepted", accepted)
 	}
 }
