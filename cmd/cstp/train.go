@@ -9,6 +9,7 @@ import (
 
 	"github.com/cstp/cstp/data"
 	"github.com/cstp/cstp/net"
+	"github.com/cstp/cstp/net/baseline"
 )
 
 var trainCommand = &command{
@@ -49,7 +50,7 @@ func train(c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(finishSettings(), split.check(c), config.Check()); err != nil {
+	if err := cmp.Or(finishSettings(), split.check(c), checkRecipe(config, *resume)); err != nil {
 		return err
 	}
 	target, err := newTarget(*path)
@@ -60,11 +61,13 @@ func train(c *call) error {
 	if err != nil {
 		return err
 	}
-	if config.Checkpoint, config.Resume, err = target.checkpoint(c, *resume); err != nil {
-		return err
+	if !baseline.Has(config.Recipe) {
+		if config.Checkpoint, config.Resume, err = target.checkpoint(c, *resume); err != nil {
+			return err
+		}
 	}
 	config.Validation, config.Progress = parts.validation, c.progress.training()
-	model, err := net.Train(c.ctx, parts.train, config)
+	model, err := trainByRecipe(c.ctx, parts.train, config)
 	if errors.Is(err, context.Canceled) && exists(config.Checkpoint) {
 		return fmt.Errorf("%w: to go on from %s, run the same command with -resume", errInterrupted, config.Checkpoint)
 	}
@@ -101,6 +104,25 @@ func train(c *call) error {
 	}
 	c.table(append(lines, "model\t"+result.Model, fmt.Sprintf("time\t%.1f s", result.Seconds)))
 	return nil
+}
+
+// checkRecipe checks the settings against what their recipe takes.
+func checkRecipe(config net.Config, resume bool) error {
+	switch {
+	case baseline.Has(config.Recipe):
+		config.Resume = resume
+		return baseline.Check(config)
+	case config.Recipe != net.RecipeIterated && config.Recipe != net.RecipePaper:
+		return usagef("recipe must be one of %s, not %q", recipeNames, config.Recipe)
+	}
+	return config.Check()
+}
+
+func trainByRecipe(ctx context.Context, set *data.Set, config net.Config) (*net.Model, error) {
+	if baseline.Has(config.Recipe) {
+		return baseline.Train(ctx, set, config)
+	}
+	return net.Train(ctx, set, config)
 }
 
 func describeError(name string, e *net.Evaluation) string {
