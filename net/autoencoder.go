@@ -30,14 +30,14 @@ type Autoencoder struct {
 type AutoencoderConfig struct {
 	Width   int     // of a code; 500, as in the paper
 	Density float64 // share of the encoder that is stored; 1
-	Rounds  int     // of alternating least squares; 3
+	Rounds  int     // of alternating least squares; 8
 	Seed    uint64
 }
 
 // TrainAutoencoder fits an autoencoder to a set's samples, and ignores their
 // labels. The encoder keeps the random pattern that it starts with.
 func TrainAutoencoder(ctx context.Context, set *data.Set, c AutoencoderConfig) (*Autoencoder, error) {
-	c.Width, c.Density, c.Rounds = cmp.Or(c.Width, 500), cmp.Or(c.Density, 1), cmp.Or(c.Rounds, 3)
+	c.Width, c.Density, c.Rounds = cmp.Or(c.Width, 500), cmp.Or(c.Density, 1), cmp.Or(c.Rounds, 8)
 	layer := Config{Layers: []int{c.Width}, Density: []float64{c.Density}, Rounds: c.Rounds, Seed: c.Seed}
 	if err := cmp.Or(layer.Check(), require(set != nil && set.Len() > 0, "there are no samples to train on")); err != nil {
 		return nil, err

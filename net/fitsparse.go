@@ -2,67 +2,65 @@ package net
 
 import (
 	"github.com/cstp/cstp/mat"
+	"github.com/cstp/cstp/mat/par"
 	"github.com/cstp/cstp/sparse"
 )
 
 // fitSparseBatch is fitBatch for a W that keeps its pattern. Each row of W has
-// inputs of its own, so each is a problem of its own, and a few
-// conjugate-gradient steps solve them all with sparse products.
+// inputs of its own, so each is a ridge problem of its own.
 func (t *trainer) fitSparseBatch(f batchFit, w *sparse.CSR[float32], delta *Matrix, size float32) share {
-	const steps = 2
-	l, h := f.layer, f.h
+	const grain = 32 // rows that are worth handing to another core
 	m, n := w.Dims()
-	batch, before := float64(h.Rows()), energy(values(delta))
+	batch, whole := delta.Rows(), energy(values(delta))
 
-	// The bias goes first, as it would if it were the only weight.
-	shift := make([]float32, m)
-	addRows(shift, float32(1/(1+t.Lambda)/batch), delta)
-	mat.Axpy(l.Bias, size, shift)
-	delta.EachRow(func(_ int, row []float32) { mat.Axpy(row, -1, shift) })
-	delta = l.undoDictionary(delta)
+	// One row for each input and for each unit, so that vectors run along the batch.
+	inputs, targets := t.tmp.matrix(n, batch), t.tmp.matrix(m, batch)
+	mat.Copy(inputs, f.h.T())
+	mat.Copy(targets, f.layer.undoDictionary(delta).T()) // eq. 5
 
 	// A row with fewer inputs needs larger weights for the same change of output.
 	density := float64(w.NNZ()) / float64(m) / float64(n)
-	v, image := t.patternsOf(w), t.tmp.matrix(delta.Dims())
-	correlate := func(dst *sparse.CSR[float32], y *Matrix) {
-		clear(weights(dst))
-		dst.AddSampled(1, y, h)
-	}
-	rows := func(c *sparse.CSR[float32]) func(int) []float32 {
-		return func(i int) []float32 {
-			_, row := c.Row(i)
-			return row
+	gains := make([]float64, m)
+	par.Ranges(m, grain, func(lo, hi int) {
+		fit := rowFit{inputs, f.weight * density, make([]float32, n), make([]float32, batch)}
+		for i := lo; i < hi; i++ {
+			support, row := w.Row(i)
+			gains[i] = fit.step(row, support, targets.Row(i), size)
 		}
+	})
+	left := whole
+	for _, gain := range gains {
+		left -= gain
 	}
-	correlate(v.gradient, delta)
-	copy(weights(v.start), weights(v.gradient))
-	mu := f.weight * density
-	leastSquares{
-		problems: m, mu: float32(mu),
-		x: rows(v.change), gradient: rows(v.gradient), direction: rows(v.direction), back: rows(v.back),
-		apply: func(energies []float32) {
-			v.direction.Project(image, h)
-			clear(energies)
-			for i := range image.Rows() {
-				mat.MulElem(shift, image.Row(i), image.Row(i))
-				mat.Axpy(energies, 1, shift)
-			}
-		},
-		applyBack: func() { correlate(v.back, image) },
-	}.solve(steps)
-	change := weights(v.change)
-	mat.Axpy(weights(w), size, change)
-	// At a conjugate-gradient iterate x, |y − A·x|² = |y|² − x·Aᵀy − μ|x|².
-	left := energy(values(delta)) - float64(mat.Dot(change, weights(v.start))) - mu*energy(change)
-	return share{max(left, 0), before}
+	return share{max(left, 0), whole}
 }
 
-// patterns is the vectors of fitSparseBatch, each with the pattern of a W.
-type patterns struct{ change, start, gradient, direction, back *sparse.CSR[float32] }
+// A rowFit lowers |y − A·x|² + μ|x|², where x is the change to a row of W, and
+// the columns of A are the inputs on that row's support.
+type rowFit struct {
+	inputs          *Matrix
+	mu              float64
+	gradient, image []float32 // scratch, for Aᵀy and A·Aᵀy
+}
 
-func (t *trainer) patternsOf(w *sparse.CSR[float32]) patterns {
-	if _, ok := t.patterns[w]; !ok {
-		t.patterns[w] = patterns{w.Clone(), w.Clone(), w.Clone(), w.Clone(), w.Clone()}
+// step adds size·x to row, and returns what x takes off |y|². x is the lowest
+// point along the gradient, so like the exact solution it cannot overshoot y.
+// Solving further costs more than all the rest, and the next batch moves y anyway.
+func (f rowFit) step(row []float32, support []int32, y []float32, size float32) float64 {
+	g := f.gradient[:len(support)]
+	for e, j := range support {
+		g[e] = mat.Dot(f.inputs.Row(int(j)), y)
 	}
-	return t.patterns[w]
+	clear(f.image)
+	mat.AddRows(f.image, f.inputs, support, g)
+	slope, curvature := square(g), square(f.image)
+	length := ratio(slope, curvature+f.mu*slope)
+	mat.Axpy(row, size*float32(length), g)
+	return length * (2*slope - length*curvature)
+}
+
+// square returns |x|², even if float32 cannot hold it.
+func square(x []float32) float64 {
+	norm := float64(mat.Norm(x))
+	return norm * norm
 }

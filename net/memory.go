@@ -29,7 +29,7 @@ func (t *trainer) memoryNeeded() float64 {
 	kept = (rows+128)*n + 2*float64(len(t.Layers)+1)*float64(t.Batch)*float64(t.Batch)
 	for l, width := range t.Layers {
 		m := float64(width)
-		kept += rows*m + m*n*min(1, 12*t.Density[l]) // a sparse W has indices, and five working copies
+		kept += rows*m + m*n*min(1, 8*t.Density[l]) // a sparse W has indices, and its products make copies
 		if t.Density[l] == 1 {
 			passing = max(passing, 3*m*n)
 		}

@@ -25,8 +25,11 @@ func Train(ctx context.Context, set *data.Set, config Config) (*Model, error) {
 	if err := checkSet(set); err != nil {
 		return nil, err
 	}
-	if v := config.Validation; v != nil && v.Features() != set.Features() {
-		return nil, fmt.Errorf("the validation samples have %d features, but the training samples have %d", v.Features(), set.Features())
+	if config.Validation != nil {
+		var err error
+		if config.Validation, err = config.Validation.Conform(set.Schema()); err != nil {
+			return nil, fmt.Errorf("the validation samples: %w", err)
+		}
 	}
 	if config.Patches > 0 {
 		return trainWithPatches(ctx, set, config)
@@ -64,11 +67,10 @@ type trainer struct {
 	fingerprint string
 	tmp         arena
 	table       []float32 // the activations of all samples
-	patterns    map[*sparse.CSR[float32]]patterns
 }
 
 func trainCascade(ctx context.Context, set *data.Set, config Config) (*Model, error) {
-	t := &trainer{Config: config.withDefaults(set), ctx: ctx, set: set, patterns: map[*sparse.CSR[float32]]patterns{}}
+	t := &trainer{Config: config.withDefaults(set), ctx: ctx, set: set}
 	t.recovery, t.nextSave = t.recoveryMethod(), time.Now().Add(checkpointEvery)
 	if err := t.checkShape(); err != nil {
 		return nil, err
