@@ -76,8 +76,13 @@ func (c *Config) iteratedDefaults(set *data.Set) {
 	c.Smoothing = cmp.Or(c.Smoothing, 0.1)
 	c.Dropout = cmp.Or(c.Dropout, float64(min(set.Features(), 100))/500) // few features have no spare ones
 	batches := (set.Len() + c.Batch - 1) / c.Batch
-	// Five passes, but up to 30 while that stays under 2,000 batches, and 300 batches at least.
-	c.Passes = cmp.Or(c.Passes, max(5, min(30, 2000/batches), 300/batches))
+	units := 0
+	for _, width := range c.Layers {
+		units += width
+	}
+	forWidth := min(10, 3*units/set.Features()) // a network that is wide for its input gains from more
+	forSmallSet := max(min(30, 2000/batches), 300/batches)
+	c.Passes = cmp.Or(c.Passes, max(5, forWidth, forSmallSet))
 }
 
 // perLayer repeats a single value for each layer, and copies any other list.

@@ -141,9 +141,12 @@ type Evaluation struct {
 	Confusion       [][]int  // by true class, then by predicted class
 }
 
-// Evaluate scores the model on a set, whose classes it matches by name.
+// Evaluate scores the model on a set, whose classes and columns it matches by name.
 func (m *Model) Evaluate(ctx context.Context, set *data.Set) (*Evaluation, error) {
-	set = set.Relabel(m.Schema.Classes)
+	set, err := set.Conform(m.Schema)
+	if err != nil {
+		return nil, err
+	}
 	e := &Evaluation{Samples: set.Len(), Classes: set.Classes()}
 	for range e.Classes {
 		e.Confusion = append(e.Confusion, make([]int, len(m.Schema.Classes)))
