@@ -44,7 +44,7 @@ func (l *Layer) check(inputs int) error {
 	}
 	m, n := l.Dims()
 	err := cmp.Or(
-		require(m > 0 && n == inputs, "W is %d×%d, for %d inputs", m, n, inputs),
+		require(m > 0 && n == inputs, "its W is %d×%d, for %d inputs", m, n, inputs),
 		within("k", l.K, 0, m),
 		checkVector(weights(l.W), len(weights(l.W))))
 	if err == nil && l.Bias != nil {
@@ -54,7 +54,7 @@ func (l *Layer) check(inputs int) error {
 		return err
 	}
 	if rows, cols := l.D.Dims(); rows != m || cols != m {
-		return fmt.Errorf("D is %d×%d, for %d units", rows, cols, m)
+		return fmt.Errorf("its D is %d×%d, for %d units", rows, cols, m)
 	}
 	if d, ok := l.D.(Full); ok {
 		return mat.CheckFinite(d.Matrix)

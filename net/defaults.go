@@ -7,6 +7,11 @@ import (
 	"github.com/cstp/cstp/data"
 )
 
+const (
+	manyFeatures    = 256
+	mostUsualPasses = 10 // that a large set gets
+)
+
 // withDefaults fills every zero setting, for the set that the first layer reads.
 func (c Config) withDefaults(set *data.Set) Config {
 	images := set.Schema().Shape != data.Shape{}
@@ -29,7 +34,7 @@ func (c Config) withDefaults(set *data.Set) Config {
 	}
 	if len(c.Layers) == 0 {
 		c.Layers = []int{256, 128}
-		if set.Features() >= 256 && set.Len() >= 5000 {
+		if set.Features() >= manyFeatures && set.Len() >= 5000 {
 			c.Layers = []int{1024, 256}
 		}
 	}
@@ -69,18 +74,20 @@ func (c *Config) iteratedDefaults(set *data.Set) {
 	c.Recovery = cmp.Or(c.Recovery, RecoverySupport)
 	c.Atoms = cmp.Or(c.Atoms, 0.25)
 	c.Steps = cmp.Or(c.Steps, 2)
-	c.Beta = cmp.Or(c.Beta, 0.35)
-	c.Eta = cmp.Or(c.Eta, 2)
-	c.Lambda = cmp.Or(c.Lambda, 5)
+	beta, eta, lambda := 0.35, 2.0, 5.0
+	if set.Features() < manyFeatures { // closer fits to nearer targets
+		beta, eta, lambda = 0.15, 0.7, 1.5
+	}
+	c.Beta, c.Eta, c.Lambda = cmp.Or(c.Beta, beta), cmp.Or(c.Eta, eta), cmp.Or(c.Lambda, lambda)
 	c.Batch = cmp.Or(c.Batch, 128)
 	c.Smoothing = cmp.Or(c.Smoothing, 0.1)
-	c.Dropout = cmp.Or(c.Dropout, float64(min(set.Features(), 100))/500) // few features have no spare ones
+	c.Dropout = cmp.Or(c.Dropout, float64(min(max(set.Features(), 20), 100)-20)/400, Off) // few features have none to spare
 	batches := (set.Len() + c.Batch - 1) / c.Batch
 	units := 0
 	for _, width := range c.Layers {
 		units += width
 	}
-	forWidth := min(10, 3*units/set.Features()) // a network that is wide for its input gains from more
+	forWidth := min(mostUsualPasses, 3*units/set.Features()) // a network that is wide for its input gains from more
 	forSmallSet := max(min(30, 2000/batches), 300/batches)
 	c.Passes = cmp.Or(c.Passes, max(5, forWidth, forSmallSet))
 }

@@ -86,7 +86,7 @@ func TestAWellFormedFileThatIsNoUsableModelIsRefused(t *testing.T) {
 		"upgrade cstp":     func(f *safetensors.File) { f.Metadata["format_version"] = "99" },
 		"not a cstp model": func(f *safetensors.File) { delete(f.Metadata, "format") },
 		"layers.1.w":       func(f *safetensors.File) { delete(f.Tensors, "layers.1.w") },
-		"layer 2: W is":    func(f *safetensors.File) { f.Tensors["layers.1.w"] = f.Tensors["layers.0.w"] },
+		"layer 2: its W is":    func(f *safetensors.File) { f.Tensors["layers.1.w"] = f.Tensors["layers.0.w"] },
 		"NaN":              func(f *safetensors.File) { f.Tensors["classifier.w"].F32[2] = float32(math.NaN()) },
 		"k must be":        func(f *safetensors.File) { f.Metadata["layers"] = `[{"k":9},{"k":1}]` },
 	} {

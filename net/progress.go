@@ -5,6 +5,7 @@ import "slices"
 // The phases that [Progress] names.
 const (
 	PhasePatches    = "patches"
+	PhaseTrials     = "trials" // that choose the number of passes for a small set
 	PhaseForward    = "forward"
 	PhaseDictionary = "dictionary"
 	PhaseClassifier = "classifier"

@@ -78,6 +78,12 @@ func trainCascade(ctx context.Context, set *data.Set, config Config) (*Model, er
 	if err := t.checkMemory(t.memoryNeeded()); err != nil {
 		return nil, err
 	}
+	if config.Passes == 0 {
+		var err error
+		if t.Passes, err = t.choosePasses(ctx, set); err != nil {
+			return nil, err
+		}
+	}
 	begin, recipe := t.start, t.iterated
 	if t.Resume {
 		begin = t.resume

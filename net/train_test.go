@@ -230,3 +230,19 @@ func TestPredictionIsEquations1And2FromManyGoroutines(t *testing.T) {
 		wantError(t, err, text)
 	}
 }
+
+func TestASmallSetGetsPassesToSuitItsLabels(t *testing.T) {
+	passes := func(label func(a, b float32) bool) int {
+		x, labels := gaussian(seeded(1), 256, 2, 1), make([]string, 256)
+		for i := range labels {
+			labels[i] = fmt.Sprint(label(x.At(i, 0), x.At(i, 1)))
+		}
+		return must(Train(background, must(data.New(x, labels)), Config{Layers: []int{48, 24}})).Config.Passes
+	}
+	rng := seeded(2)
+	noisy := passes(func(a, _ float32) bool { return float64(a) > 2*rng.NormFloat64() })
+	intricate := passes(func(a, b float32) bool { return math.Sin(3*float64(a))*float64(b) > 0 })
+	if noisy >= intricate {
+		t.Errorf("%d passes for noisy labels, and %d for intricate ones", noisy, intricate)
+	}
+}

@@ -21,11 +21,11 @@ from sklearn.preprocessing import StandardScaler
 import mnist
 
 warnings.simplefilter("ignore")
-rng = np.random.default_rng(77)
+rng = np.random.default_rng(2027)
 
 
 def synthetic(rows, features, informative, **options):
-    x, y = datasets.make_classification(rows, features, n_informative=informative, random_state=77, **options)
+    x, y = datasets.make_classification(rows, features, n_informative=informative, random_state=2027, **options)
     x *= 10.0 ** rng.uniform(-6, 6, features)  # wildly different scales
     return np.c_[x, np.full(rows, 5.0)], y  # and a constant column
 
@@ -39,7 +39,7 @@ SETS = {
     "wine": (10, lambda: datasets.load_wine(return_X_y=True)),
     "breast-cancer": (10, lambda: datasets.load_breast_cancer(return_X_y=True)),
     "150x4": (10, lambda: synthetic(150, 4, 3, n_redundant=0, n_classes=3)),
-    "shells": (2, lambda: datasets.make_gaussian_quantiles(n_samples=3000, n_features=6, n_classes=4, random_state=77)),
+    "shells": (2, lambda: datasets.make_gaussian_quantiles(n_samples=3000, n_features=6, n_classes=4, random_state=2027)),
     "digits-14x14": (2, small_digits),
     "rare-classes": (1, lambda: synthetic(10000, 30, 12, n_classes=4, weights=[0.9, 0.08, 0.015])),
     "100-classes": (1, lambda: synthetic(15000, 50, 25, n_classes=100, n_clusters_per_class=1, class_sep=1.5)),

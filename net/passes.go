@@ -1,0 +1,60 @@
+package net
+
+import (
+	"context"
+	"math"
+
+	"github.com/cstp/cstp/data"
+)
+
+// choosePasses returns the number of passes for a run that was given none.
+//
+// A small set needs many passes if its classes have an intricate boundary, and
+// few if its labels are noisy, or the network learns the noise. Its size cannot
+// tell which, but trials are cheap: each trains on four fifths of the samples,
+// and the lowest cross entropy on the other fifth wins.
+func (c Config) choosePasses(ctx context.Context, set *data.Set) (int, error) {
+	const (
+		fewestSamples, mostWeights = 50, 1e6
+		fewestPasses               = 4
+		wantHeld                   = 200 // samples over all splits
+	)
+	weights, n := 0.0, set.Features()
+	for _, m := range c.Layers {
+		weights, n = weights+float64(m)*float64(n), m
+	}
+	if c.Passes <= mostUsualPasses || set.Len() < fewestSamples || weights > mostWeights {
+		return c.Passes, nil
+	}
+	var candidates []int
+	for passes := c.Passes; passes >= fewestPasses; passes /= 3 {
+		candidates = append(candidates, passes)
+	}
+	trial, splits := c.settings(), min(5, 1+5*wantHeld/set.Len())
+	trial.Method = c.Method
+	if trial.Dictionary == DictionaryLearned { // it would take longer than the trial
+		trial.Dictionary = DictionaryNone
+	}
+	best, lowest := c.Passes, math.Inf(1)
+	for i, passes := range candidates {
+		loss := 0.0
+		for split := range splits {
+			c.report(PhaseTrials, 0, i*splits+split, len(candidates)*splits)
+			rest, held := set.Split(0.2, c.Seed+uint64(split))
+			trial.Passes, trial.Batch = passes, max(1, c.Batch*4/5) // as many batches as the real run has
+			model, err := trainCascade(ctx, rest, trial)
+			var e *Evaluation
+			if err == nil {
+				e, err = model.Evaluate(ctx, held)
+			}
+			if err != nil { // the real run reports what is wrong, unless it was only this split
+				return c.Passes, ctx.Err()
+			}
+			loss += e.Loss
+		}
+		if loss < lowest {
+			best, lowest = passes, loss
+		}
+	}
+	return best, nil
+}
