@@ -98,7 +98,7 @@ func trainCascade(ctx context.Context, set *data.Set, config Config) (*Model, er
 		return nil, t.interrupted(err)
 	}
 	if err := t.checkResult(); err != nil {
-		return nil, diverged(err)
+		return nil, err
 	}
 	return t.model, nil
 }
@@ -165,14 +165,20 @@ func diverged(cause error) error {
 	return fmt.Errorf("%w: %w; try a smaller beta or eta, or a larger lambda", ErrDiverged, cause)
 }
 
-// checkResult refuses a network that does worse on its own training samples than guessing.
+// checkResult refuses a network that does worse on its own training samples than
+// guessing, or much worse than it did.
 func (t *trainer) checkResult() error {
 	if err := t.model.check(); err != nil {
-		return err
+		return diverged(err)
 	}
 	last, guessing := t.model.History[len(t.model.History)-1], math.Log(float64(len(t.set.Classes())))
 	if last.Loss > 1.5*guessing {
-		return fmt.Errorf("the last pass has a loss of %.3g, and guessing has %.3g", last.Loss, guessing)
+		return diverged(fmt.Errorf("the last pass has a loss of %.3g, and guessing has %.3g", last.Loss, guessing))
+	}
+	// A refitted W can be nearly singular, and targets recovered through it can be mostly noise.
+	if first := t.model.History[0]; t.Recipe == RecipePaper && last.Error > 2*first.Error+5 {
+		return fmt.Errorf("%w: the error rose from %.1f%% in the first pass to %.1f%% in the last; try fewer passes, or exact recovery",
+			ErrDiverged, first.Error, last.Error)
 	}
 	return nil
 }

@@ -34,6 +34,9 @@ func variants() map[string]Config {
 			c.Layers = []int{48, 32}
 		}
 		c.Recipe = RecipePaper
+		if name == "iht" { // see TestPassesThatSpoilTheNetworkAreAnError
+			c.Passes = 1
+		}
 		both["paper/"+name] = c
 		c.Recipe, c.Passes, c.Dropout = RecipeIterated, 5, 0.1
 		both["iterated/"+name] = c
@@ -245,4 +248,11 @@ func TestASmallSetGetsPassesToSuitItsLabels(t *testing.T) {
 	if noisy >= intricate {
 		t.Errorf("%d passes for noisy labels, and %d for intricate ones", noisy, intricate)
 	}
+}
+
+func TestPassesThatSpoilTheNetworkAreAnError(t *testing.T) {
+	trainer := &trainer{Config: Config{Recipe: RecipePaper}, set: blobSet(60, 4, 4)}
+	trainer.model = must(Train(background, trainer.set, Config{Recipe: RecipePaper, Layers: []int{16}, Rounds: 1}))
+	trainer.model.History = []Pass{{Loss: 0.6, Error: 4}, {Loss: 1.1, Error: 75}} // as thresholding through a singular W gave
+	wantError(t, trainer.checkResult(), "rose from 4.0%")
 }
