@@ -52,15 +52,15 @@ const (
 // follows from the recipe and the data's size and shape; [Model.Config] has the
 // values that were used. docs/training.md lists the defaults.
 type Config struct {
-	Recipe string `json:"recipe"`
-	Layers []int  `json:"layers"` // hidden widths
-	Passes int    `json:"passes"` // over the data
+	Recipe string `json:"recipe,omitempty"`
+	Layers []int  `json:"layers,omitempty"` // hidden widths
+	Passes int    `json:"passes,omitempty"` // over the data
 	Seed   uint64 `json:"seed"`
 
 	Density     []float64 `json:"density,omitempty"` // share of W that is stored: one value, or one for each layer
 	K           []int     `json:"k,omitempty"`       // entries that f keeps: one value, or one for each layer
 	NoThreshold bool      `json:"no_threshold,omitempty"`
-	Scaling     string    `json:"scaling"`
+	Scaling     string    `json:"scaling,omitempty"`
 
 	Patches   int  `json:"patches,omitempty"` // atoms of a patch layer in front; without Layers, a ridge classifier follows
 	PatchSize int  `json:"patch_size,omitempty"`
@@ -68,22 +68,22 @@ type Config struct {
 	Flips     bool `json:"flips,omitempty"`      // also train a patch model on mirrored images
 	Shifts    bool `json:"shifts,omitempty"`     // also train a patch model on slightly moved images
 
-	Dictionary string `json:"dictionary"`
-	Start      string `json:"start"`  // Algorithm 2's first dictionary
-	Rounds     int    `json:"rounds"` // of Algorithm 2
-	Update     string `json:"update"` // of a learned D, in the paper recipe's last pass
+	Dictionary string `json:"dictionary,omitempty"`
+	Start      string `json:"start,omitempty"`  // Algorithm 2's first dictionary
+	Rounds     int    `json:"rounds,omitempty"` // of Algorithm 2
+	Update     string `json:"update,omitempty"` // of a learned D, in the paper recipe's last pass
 
-	Recovery string  `json:"recovery"`
-	Atoms    float64 `json:"atoms"` // that a pursuit recovers, as a share of the width
-	Steps    int     `json:"steps"` // of the support, htp and iht recoveries
-	Mu       float64 `json:"mu"`    // damping of the support recovery
+	Recovery string  `json:"recovery,omitempty"`
+	Atoms    float64 `json:"atoms,omitempty"` // that a pursuit recovers, as a share of the width
+	Steps    int     `json:"steps,omitempty"` // of the support, htp and iht recoveries
+	Mu       float64 `json:"mu,omitempty"`    // damping of the support recovery
 
-	Beta      float64 `json:"beta"`   // how far a hidden layer's target lies from its activation
-	Eta       float64 `json:"eta"`    // the classifier's step
-	Lambda    float64 `json:"lambda"` // ridge weight, in units of the Gram matrix's mean diagonal
-	Batch     int     `json:"batch"`
-	Dropout   float64 `json:"dropout"`   // share of the inputs dropped, in the iterated recipe
-	Smoothing float64 `json:"smoothing"` // of the labels, in the iterated recipe
+	Beta      float64 `json:"beta,omitempty"`   // how far a hidden layer's target lies from its activation
+	Eta       float64 `json:"eta,omitempty"`    // the classifier's step
+	Lambda    float64 `json:"lambda,omitempty"` // ridge weight, in units of the Gram matrix's mean diagonal
+	Batch     int     `json:"batch,omitempty"`
+	Dropout   float64 `json:"dropout,omitempty"`   // share of the inputs dropped, in the iterated recipe
+	Smoothing float64 `json:"smoothing,omitempty"` // of the labels, in the iterated recipe
 
 	// Method, if not nil, is a recovery of your own.
 	Method RecoveryMethod `json:"-"`

@@ -75,7 +75,7 @@ func (t *patchTrainer) ridgeClassifier(set *data.Set) (*Model, error) {
 	t.report(PhaseClassifier, 0, lambdaSteps+3, lambdaSteps+3)
 	mat.Scale(weights(classifier.W), best.sharpness)
 	mat.Scale(classifier.Bias, best.sharpness)
-	t.Lambda = lambda
+	t.Recipe, t.Lambda = "", lambda // no recipe ran
 	model := &Model{Config: t.settings(), Schema: set.Schema(), Patch: t.layer, Scaling: scaling, Classifier: classifier}
 	return model, t.recordPass(model, probe)
 }

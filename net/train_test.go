@@ -22,7 +22,7 @@ func variants() map[string]Config {
 		"default":    {},
 		"omp":        {Recovery: RecoveryOMP},
 		"htp":        {Recovery: RecoveryHTP, Start: StartRandom, Update: UpdateProcrustes},
-		"iht":        {Recovery: RecoveryIHT, Start: StartIdentity, Layers: []int{80, 40, 20}},
+		"iht":        {Recovery: RecoveryIHT, Start: StartIdentity, Layers: []int{120, 72, 40}},
 		"transpose":  {Recovery: RecoveryTranspose, Dictionary: DictionaryDCT},
 		"sparse":     {Density: []float64{0.3}},
 		"sparse dct": {Density: []float64{0.3, 1}, Dictionary: DictionaryDCT},
