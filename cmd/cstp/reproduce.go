@@ -68,7 +68,10 @@ func reproduce(c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(r.pick(args, picked, *columns), r.resize(c, *quick)); err != nil {
+	if err := r.pick(args, picked, *columns); err != nil {
+		return err
+	}
+	if err := r.resize(c, *quick); err != nil {
 		return err
 	}
 	if *list {

@@ -52,16 +52,16 @@ func CheckRecovery(p sparse.Problem, m, trials int) error {
 	return nil
 }
 
-// RecoverySizes returns about a dozen round values of m, up to where OMP should
+// RecoverySizes returns a dozen round values of m, up to where OMP should
 // nearly always succeed. Each of the K choices must stand out among N atoms,
 // against the other entries and the noise, and a sparse column needs some entries.
 func RecoverySizes(p sparse.Problem) (sizes []int) {
-	const points = 12
+	const points, longestStep = 12, 600 // which stay within MaxRecoverySide
 	enough := 3 * math.Log(float64(p.N)) * (float64(p.K) + 5/(p.Min*p.Min) + 0.3/p.Density)
-	rough := min(max(enough/points, 1), MaxRecoverySide/points)
+	rough := min(max(enough/points, 1), longestStep)
 	unit := math.Pow10(int(math.Log10(rough)))
 	for i := range points {
-		sizes = append(sizes, (i+1)*int(unit)*int(rough/unit))
+		sizes = append(sizes, (i+1)*int(unit*math.Ceil(rough/unit)))
 	}
 	return sizes
 }

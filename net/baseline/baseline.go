@@ -55,11 +55,11 @@ func Train(ctx context.Context, set *data.Set, config net.Config) (*net.Model, e
 	if err := Check(config); err != nil {
 		return nil, err
 	}
-	config.Eta = cmp.Or(config.Eta, 2e-3)
-	differences := backpropagate
+	differences, eta := backpropagate, 3e-3 // both steps were chosen on MNIST's validation part
 	if config.Recipe == DTP {
-		differences = newInverses(config.Seed).propagate
+		differences, eta = newInverses(config.Seed).propagate, 1e-3
 	}
+	config.Eta = cmp.Or(config.Eta, eta)
 	optimiser := adam{}
 	return net.TrainByRule(ctx, set, config, func(layers []*net.Layer, h []*net.Matrix, rate float64) error {
 		deltas, err := differences(layers, h)

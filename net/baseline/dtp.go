@@ -24,8 +24,10 @@ import (
 )
 
 const (
-	noiseShare  = 0.3  // of the activation's root mean square
-	inverseStep = 1e-3 // Adam's
+	// In units of the activation's root mean square. Noise this strong teaches g
+	// the layer rather than the data: with a tenth of it, deep networks were unstable.
+	noiseSize   = 5
+	inverseStep = 3e-3 // Adam's
 )
 
 // inverses is the auxiliary network.
@@ -81,7 +83,7 @@ func (v inverses) improve(f *net.Layer, h *net.Matrix) (*net.Layer, error) {
 func (v inverses) corrupt(h *net.Matrix) *net.Matrix {
 	noisy := h.Clone()
 	all, _ := noisy.Raw()
-	deviation := noiseShare * float64(mat.Norm(all)) / math.Sqrt(float64(len(all)))
+	deviation := noiseSize * float64(mat.Norm(all)) / math.Sqrt(float64(len(all)))
 	for i := range all {
 		all[i] += float32(deviation * v.noise.NormFloat64())
 	}
