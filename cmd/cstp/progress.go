@@ -83,12 +83,17 @@ func (p *progress) training() func(net.Progress) {
 			lastPass = time.Now()
 			p.note("%s", describePass(*e.Pass))
 		case e.Pass != nil:
-		case e.Layer > 0:
-			p.update(fmt.Sprintf("%s, layer %d", e.Phase, e.Layer), e.Done, e.Total)
 		default:
-			p.update(e.Phase, e.Done, e.Total)
+			p.update(describePhase(e), e.Done, e.Total)
 		}
 	}
+}
+
+func describePhase(e net.Progress) string {
+	if e.Layer > 0 {
+		return fmt.Sprintf("%s, layer %d", e.Phase, e.Layer)
+	}
+	return e.Phase
 }
 
 func describePass(pass net.Pass) string {

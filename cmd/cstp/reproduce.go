@@ -38,6 +38,7 @@ func describeTables() string {
 type reproduction struct {
 	*analysis.Experiment
 	options       analysis.ExperimentOptions
+	seeds         []uint64
 	rows, columns []int // from 0
 	widths        []int // of the printed columns
 }
@@ -54,7 +55,7 @@ func reproduce(c *call) error {
 	listFlag(c, &picked, "rows", "`numbers` of the rows to measure, such as 1,3")
 	columns := c.flags.String("columns", "", "`names` of the columns to measure, between commas")
 	c.flags.Func("seeds", "`numbers` of the seeds to average over, such as 0,1,2", func(text string) (err error) {
-		o.Seeds, err = parseSeeds(text)
+		r.seeds, err = parseSeeds(text)
 		return err
 	})
 	quick := c.flags.Bool("quick", false, "take seconds: short for -limit 2000 -shrink 10 -passes 3 -seeds 0")
@@ -134,30 +135,29 @@ func (r *reproduction) resize(c *call, quick bool) error {
 	if quick {
 		o.Limit, o.Shrink, o.Passes, seeds = cmp.Or(o.Limit, 2000), cmp.Or(o.Shrink, 10), cmp.Or(o.Passes, 3), seeds[:1]
 	}
-	if o.Seeds == nil {
-		o.Seeds = seeds
+	if r.seeds == nil {
+		r.seeds = seeds
 	}
 	return nil
 }
 
 // measure returns a cell's text: the mean over the seeds, each of which goes to the log.
 func (r *reproduction) measure(c *call, row, column int, set parts) (string, error) {
-	start, o := time.Now(), r.options
-	task := fmt.Sprintf("row %d, %s", row+1, r.Columns[column])
-	o.Progress = func(p net.Progress) {
-		if p.Pass == nil {
-			c.progress.update(task+": "+p.Phase, p.Done, p.Total)
+	o, mean := r.options, 0.0
+	for _, o.Seed = range r.seeds {
+		start, task := time.Now(), fmt.Sprintf("row %d, %s, seed %d", row+1, r.Columns[column], o.Seed)
+		o.Progress = func(p net.Progress) {
+			if p.Pass == nil {
+				c.progress.update(task+": "+describePhase(p), p.Done, p.Total)
+			}
 		}
+		figure, err := r.Measure(c.ctx, row, column, set.train, set.test, o)
+		if err != nil {
+			return "", cmp.Or(c.ctx.Err(), fmt.Errorf("%s: %w", task, err))
+		}
+		c.progress.note("%s: "+r.Format+" in %.0f s", task, figure, time.Since(start).Seconds())
+		mean += figure / float64(len(r.seeds))
 	}
-	figures, err := r.Measure(c.ctx, row, column, set.train, set.test, o)
-	if err != nil {
-		return "", cmp.Or(c.ctx.Err(), fmt.Errorf("%s: %w", task, err))
-	}
-	mean := 0.0
-	for _, figure := range figures {
-		mean += figure / float64(len(figures))
-	}
-	c.progress.note("%s: "+r.Format+" in %.0f s", task, figures, time.Since(start).Seconds())
 	return fmt.Sprintf(r.Format, mean), nil
 }
 
@@ -208,7 +208,7 @@ func (r *reproduction) describeSize() string {
 	if o.Validate {
 		text = "On the last sixth of the training samples"
 	}
-	text += fmt.Sprintf(", as the mean over the seeds %v.", o.Seeds)
+	text += fmt.Sprintf(", as the mean over the seeds %v.", r.seeds)
 	var changes []string
 	if o.Limit > 0 {
 		changes = append(changes, fmt.Sprintf("at most %d training samples", o.Limit))

@@ -19,7 +19,7 @@ type Experiment struct {
 	Title   string
 	Format  string   // of a figure, for fmt
 	Columns []string // what is measured for each row
-	Seeds   []uint64 // that a figure is the mean of, by default
+	Seeds   []uint64 // that a figure should be the mean of
 	Rows    []ExperimentRow
 	Note    string
 
@@ -36,7 +36,7 @@ type ExperimentRow struct {
 	cells []cell // one for each column
 }
 
-// A cell measures one figure with one seed.
+// A cell measures one figure.
 type cell func(t trial) (float64, error)
 
 // A Benchmark is a data set that the papers use.
@@ -52,7 +52,7 @@ var (
 
 // ExperimentOptions say how to run an experiment. Zero values give the paper's size.
 type ExperimentOptions struct {
-	Seeds    []uint64
+	Seed     uint64
 	Limit    int  // of training samples
 	Shrink   int  // divides every hidden width
 	Passes   int  // of every recipe but the paper's, which takes one
@@ -84,8 +84,8 @@ func (o ExperimentOptions) widths(layers []int) []int {
 	return widths
 }
 
-// Measure returns the figure in a row and column of e, both from 0, for each seed.
-func (e *Experiment) Measure(ctx context.Context, row, column int, train, test *data.Set, o ExperimentOptions) ([]float64, error) {
+// Measure returns the figure in a row and column of e, both from 0.
+func (e *Experiment) Measure(ctx context.Context, row, column int, train, test *data.Set, o ExperimentOptions) (float64, error) {
 	if e.validates || o.Validate {
 		var validation *data.Set
 		if train, validation = lastSixth(train); o.Validate {
@@ -93,24 +93,13 @@ func (e *Experiment) Measure(ctx context.Context, row, column int, train, test *
 		}
 	}
 	if test == nil || test.Len() == 0 {
-		return nil, errors.New("there are no samples to score on")
+		return 0, errors.New("there are no samples to score on")
 	}
 	if o.Train == nil {
 		o.Train = net.Train
 	}
-	if len(o.Seeds) == 0 {
-		o.Seeds = e.Seeds
-	}
 	r := e.Rows[row]
-	figures := make([]float64, len(o.Seeds))
-	for i, seed := range o.Seeds {
-		t := trial{o, ctx, train.Sample(cmp.Or(o.Limit, train.Len()), seed), test, o.widths(r.Layers), seed}
-		var err error
-		if figures[i], err = r.cells[column](t); err != nil {
-			return nil, err
-		}
-	}
-	return figures, nil
+	return r.cells[column](trial{o, ctx, train.Sample(cmp.Or(o.Limit, train.Len()), o.Seed), test, o.widths(r.Layers)})
 }
 
 // lastSixth splits a set as is usual for MNIST: the first 50,000 and the last 10,000.
@@ -129,12 +118,11 @@ type trial struct {
 	ctx         context.Context
 	train, test *data.Set
 	layers      []int
-	seed        uint64
 }
 
 // configure adds the trial's own settings to c.
 func (t trial) configure(c net.Config) net.Config {
-	c.Seed, c.Progress = t.seed, t.Progress
+	c.Seed, c.Progress = t.Seed, t.Progress
 	if c.Recipe != net.RecipePaper {
 		c.Passes = cmp.Or(t.Passes, c.Passes)
 	}

@@ -3,7 +3,6 @@ package analysis
 import (
 	"context"
 	"errors"
-	"slices"
 	"testing"
 
 	"github.com/cstp/cstp/data"
@@ -41,10 +40,10 @@ func TestAnExperimentTrainsAndScoresOnTheRightSamples(t *testing.T) {
 			if last != c.last || first != c.first {
 				t.Errorf("%+v: training ends at %v, and scoring starts at %v", c, last, first)
 			}
-			return float64(trial.seed), nil
+			return 7, nil
 		}
-		e := &Experiment{Seeds: []uint64{3, 4}, Rows: []ExperimentRow{{cells: []cell{spy}}}, validates: c.validates}
-		if got, err := e.Measure(t.Context(), 0, 0, counting(t, 0, 60), counting(t, 100, 10), c.options); err != nil || !slices.Equal(got, []float64{3, 4}) {
+		e := &Experiment{Rows: []ExperimentRow{{cells: []cell{spy}}}, validates: c.validates}
+		if got, err := e.Measure(t.Context(), 0, 0, counting(t, 0, 60), counting(t, 100, 10), c.options); err != nil || got != 7 {
 			t.Errorf("got %v, %v", got, err)
 		}
 	}
@@ -67,7 +66,7 @@ func TestEachColumnTrainsWhatItsNameSays(t *testing.T) {
 	for _, e := range Experiments()[2:] {
 		for row, r := range e.Rows {
 			for column, name := range e.Columns {
-				o := ExperimentOptions{Seeds: []uint64{9}, Limit: 20, Shrink: 10, Passes: 7}
+				o := ExperimentOptions{Seed: 9, Limit: 20, Shrink: 10, Passes: 7}
 				o.Train = func(_ context.Context, set *data.Set, c net.Config) (*net.Model, error) {
 					labelled := name != "paper-recipe" || c.Recovery == r.Variant
 					if !fits[name](c) || !labelled || c.Seed != 9 || set.Len() != 20 || c.Layers[0] != r.Layers[0]/10 {

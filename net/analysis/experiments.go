@@ -51,7 +51,7 @@ func sparseTable() *Experiment {
 func sparseRows(paper []string, measure func(t trial, d float64, a *net.Autoencoder) (float64, error)) (rows []ExperimentRow) {
 	for i, d := range []float64{784, 256, 128, 64, 32} {
 		rows = append(rows, ExperimentRow{mnist, []int{500}, fmt.Sprint("d = ", d), paper[i], []cell{func(t trial) (float64, error) {
-			a, err := net.TrainAutoencoder(t.ctx, t.train, net.AutoencoderConfig{Width: t.layers[0], Density: d / 784, Seed: t.seed})
+			a, err := net.TrainAutoencoder(t.ctx, t.train, net.AutoencoderConfig{Width: t.layers[0], Density: d / 784, Seed: t.Seed})
 			if err != nil {
 				return 0, err
 			}
