@@ -41,35 +41,46 @@ type Inverter struct {
 	mean    []float32 // of v
 	pull    *Matrix   // (v − mean)·pull is the part of v that the prior disbelieves
 	readout *Layer    // from v to the scaled sample, or nil if u is that sample
+	tone    tone
+
+	winner, runnerUp float32 // the means of the highest and the second highest entry of z
 }
 
 // Inverter prepares to run a layer backward. Layers count from 1, and the
 // classifier is the last, as in [Model.Activations]. The prior is learned from
 // samples like those of training, whose labels are not used.
 func (m *Model) Inverter(ctx context.Context, layer int, prior *data.Set) (*Inverter, error) {
-	if err := m.checkInvertible(layer, prior); err != nil {
+	if err := m.checkInvertible(layer); err != nil {
 		return nil, err
 	}
+	prior, err := prior.Conform(m.Schema)
+	if err != nil {
+		return nil, err
+	}
+	if prior.Len() == 0 {
+		return nil, errors.New("there are no samples to learn a prior from")
+	}
 	v := &Inverter{model: m, index: layer - 1, width: m.all()[layer-1].Width()}
+	v.tone.black, v.tone.white = m.Schema.PixelRange()
 	if err := v.learnPrior(ctx, prior); err != nil {
+		return nil, err
+	}
+	if err := v.learnTone(ctx, prior); err != nil {
 		return nil, err
 	}
 	return v, nil
 }
 
-func (m *Model) checkInvertible(layer int, prior *data.Set) error {
+func (m *Model) checkInvertible(layer int) error {
 	if m.Patch != nil {
 		return fmt.Errorf("the patch layer %w: pooling forgets where in the image each patch was", ErrNotInvertible)
 	}
 	if layer < 1 || layer > len(m.all()) {
 		return fmt.Errorf("there is no layer %d: the model has %d, with its classifier", layer, len(m.all()))
 	}
-	if prior.Len() == 0 || prior.Features() != m.Schema.Features {
-		return fmt.Errorf("the prior has %d samples of %d features, but needs some of %d", prior.Len(), prior.Features(), m.Schema.Features)
-	}
-	if width := m.all()[layer-1].Width(); width > maxUnknowns || float64(width)*float64(prior.Features()) > maxReadout {
+	if width := m.all()[layer-1].Width(); width > maxUnknowns || float64(width)*float64(m.Schema.Features) > maxReadout {
 		return fmt.Errorf("layer %d %w: it has %d units for %d features, and the limits are %d units and %d units × features",
-			layer, ErrNotInvertible, width, prior.Features(), maxUnknowns, maxReadout)
+			layer, ErrNotInvertible, width, m.Schema.Features, maxUnknowns, maxReadout)
 	}
 	return nil
 }
@@ -83,11 +94,22 @@ func (v *Inverter) Invert(ctx context.Context, h *Matrix) (*Matrix, error) {
 	if err := mat.CheckFinite(h); err != nil {
 		return nil, fmt.Errorf("the activations must be finite, but %w", err)
 	}
-	x := mat.New[float32](h.Rows(), v.model.Schema.Features)
+	matches := make([]matcher, h.Rows())
+	for i := range matches {
+		matches[i] = v.model.all()[v.index].matcher(h.Row(i))
+	}
+	return v.rebuild(ctx, matches)
+}
+
+// A matcher moves z, in place, to the nearest value that agrees with what is known of it.
+type matcher func(z []float32)
+
+func (v *Inverter) rebuild(ctx context.Context, matches []matcher) (*Matrix, error) {
+	x := mat.New[float32](len(matches), v.model.Schema.Features)
 	rows := max(1, (1<<18)/len(v.mean)) // so that a step is short, whatever the width
-	for lo := 0; lo < h.Rows(); lo += rows {
-		hi := min(h.Rows(), lo+rows)
-		pairs, err := v.recoverPairs(ctx, h.RowRange(lo, hi))
+	for lo := 0; lo < x.Rows(); lo += rows {
+		hi := min(x.Rows(), lo+rows)
+		pairs, err := v.recoverPairs(ctx, matches[lo:hi])
 		if err == nil {
 			err = v.read(x.RowRange(lo, hi), pairs)
 		}
@@ -98,14 +120,13 @@ func (v *Inverter) Invert(ctx context.Context, h *Matrix) (*Matrix, error) {
 	return x, nil
 }
 
-// recoverPairs returns v for each row of h, by the alternating direction method of multipliers.
-func (v *Inverter) recoverPairs(ctx context.Context, h *Matrix) (*Matrix, error) {
+// recoverPairs returns a v for each matcher, by the alternating direction method of multipliers.
+func (v *Inverter) recoverPairs(ctx context.Context, matches []matcher) (*Matrix, error) {
 	const steps = 60
-	fresh := func() *Matrix { return mat.New[float32](h.Rows(), len(v.mean)) }
+	fresh := func() *Matrix { return mat.New[float32](len(matches), len(v.mean)) }
 	pairs, debt, gap := fresh(), fresh(), fresh() // debt sums what the conditions have taken away
-	matches, confine := make([]func(z []float32), h.Rows()), v.confinement()
+	confine := v.confinement()
 	pairs.EachRow(func(i int, pair []float32) {
-		matches[i] = v.model.all()[v.index].matcher(h.Row(i))
 		copy(pair, v.mean)
 		matches[i](pair[:v.width])
 	})
@@ -129,8 +150,8 @@ func (v *Inverter) recoverPairs(ctx context.Context, h *Matrix) (*Matrix, error)
 	return pairs, nil
 }
 
-// matcher returns the projection onto the values of z for which f(z) = h.
-func (l *Layer) matcher(h []float32) func(z []float32) {
+// matcher knows that f(z) = h.
+func (l *Layer) matcher(h []float32) matcher {
 	if l.K == 0 {
 		return func(z []float32) { copy(z, h) }
 	}
@@ -156,10 +177,10 @@ func (v *Inverter) confinement() func(u []float32) {
 	if v.index > 0 && v.model.Layers[v.index-1].K > 0 {
 		return func(u []float32) { mat.TopKPositive(u, v.model.Layers[v.index-1].K) }
 	}
-	black, white := v.model.Schema.PixelRange()
-	if v.index > 0 || math.IsInf(float64(white), 1) {
+	if v.index > 0 || !v.tone.bounded() {
 		return func([]float32) {}
 	}
+	black, white := v.tone.black, v.tone.white
 	mean, scale := v.model.Scaling.Mean, v.model.Scaling.Scale
 	return func(u []float32) {
 		for j := range u {
@@ -177,12 +198,9 @@ func (v *Inverter) read(x, pairs *Matrix) (err error) {
 		}
 	}
 	mat.Copy(x, scaled)
-	black, white := v.model.Schema.PixelRange()
 	x.EachRow(func(_ int, row []float32) {
 		v.model.Scaling.Undo(row)
-		for j := range row {
-			row[j] = min(max(row[j], black), white)
-		}
+		v.tone.apply(row)
 	})
 	if mat.CheckFinite(x) != nil {
 		return errOverflow
@@ -191,40 +209,26 @@ func (v *Inverter) read(x, pairs *Matrix) (err error) {
 }
 
 // InvertClasses returns the model's own idea of some classes, given by their
-// places in Schema.Classes. It runs the classifier backward from a target that
-// scores the class as a typical winner of prior, and the others as typical losers.
+// places in Schema.Classes. It runs the classifier backward from a target in which
+// the class scores like a typical winner, and no other above a typical runner-up.
 func (m *Model) InvertClasses(ctx context.Context, classes []int, prior *data.Set) (*Matrix, error) {
 	v, err := m.Inverter(ctx, len(m.all()), prior)
 	if err != nil {
 		return nil, err
 	}
-	prior = prior.Sample(blockRows, 0)
-	h, err := m.Activations(prior.Matrix(0, prior.Len()))
-	if err != nil {
-		return nil, err
-	}
-	winner, loser := typicalScores(h[len(h)-1])
-	targets := mat.FromSlice(len(classes), v.width, slices.Repeat([]float32{loser}, len(classes)*v.width))
+	matches := make([]matcher, len(classes))
 	for i, class := range classes {
 		if class < 0 || class >= v.width {
 			return nil, fmt.Errorf("there is no class %d among the model's %d", class, v.width)
 		}
-		targets.Set(i, class, winner)
-	}
-	return v.Invert(ctx, targets)
-}
-
-// typicalScores returns the mean of each row's highest score, and of all the others.
-func typicalScores(scores *Matrix) (winner, loser float32) {
-	var top, all float64
-	for i := range scores.Rows() {
-		top += float64(slices.Max(scores.Row(i)))
-		for _, s := range scores.Row(i) {
-			all += float64(s)
+		matches[i] = func(scores []float32) {
+			for j := range scores {
+				scores[j] = min(scores[j], v.runnerUp)
+			}
+			scores[class] = v.winner
 		}
 	}
-	samples := float64(scores.Rows())
-	return float32(top / samples), float32(ratio(all-top, samples*float64(scores.Cols()-1)))
+	return v.rebuild(ctx, matches)
 }
 
 // RelativeError returns |rebuilt − x| / |x|, over all rows. The columns of a table

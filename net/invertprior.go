@@ -2,6 +2,7 @@ package net
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 
 	"github.com/cstp/cstp/data"
@@ -21,7 +22,9 @@ const (
 func (v *Inverter) learnPrior(ctx context.Context, set *data.Set) error {
 	_, inputs := v.model.all()[v.index].Dims()
 	size, outputs := v.width+inputs, set.Features()
-	if size > maxUnknowns || float64(size)*float64(outputs) > maxReadout {
+	// A wide table would cost much and add nothing: no condition holds for its columns.
+	wideTable := v.index == 0 && !v.tone.bounded() && inputs > v.width
+	if wideTable || size > maxUnknowns || float64(size)*float64(outputs) > maxReadout {
 		size = v.width
 	} else if v.index == 0 {
 		outputs = 0
@@ -48,8 +51,8 @@ func (v *Inverter) learnPrior(ctx context.Context, set *data.Set) error {
 	return nil
 }
 
-// measurePairs sets the mean of the first size entries of v, and returns their
-// moments with the first outputs features of the scaled sample.
+// measurePairs sets the inverter's means. It returns the moments of the first size
+// entries of v with the first outputs features of the scaled sample.
 func (v *Inverter) measurePairs(ctx context.Context, set *data.Set, size, outputs int) (*solve.Moments[float32], error) {
 	const rows = 250
 	blocks := min(max(4*size, 2000), 12000) / rows
@@ -61,6 +64,7 @@ func (v *Inverter) measurePairs(ctx context.Context, set *data.Set, size, output
 
 	moments, rng := solve.NewCentredMoments[float32](size, outputs), rand.New(rand.NewPCG(0, 0))
 	v.mean = make([]float32, size)
+	share := 1 / float32(blocks*rows) // of a sample in a mean
 	var tmp arena
 	for block := range blocks {
 		if err := ctx.Err(); err != nil {
@@ -77,11 +81,23 @@ func (v *Inverter) measurePairs(ctx context.Context, set *data.Set, size, output
 			pair := pairs.Row(i)
 			copy(pair, h[v.index+1].Row(i))
 			copy(pair[v.width:], h[v.index].Row(i))
-			mat.Axpy(v.mean, 1/float32(blocks*rows), pair)
+			mat.Axpy(v.mean, share, pair)
+			first, second := topTwo(pair[:v.width])
+			v.winner, v.runnerUp = v.winner+share*first, v.runnerUp+share*second
 		}
 		moments.Add(pairs, x.Slice(0, rows, 0, outputs))
 	}
 	return moments, nil
+}
+
+func topTwo(z []float32) (first, second float32) {
+	first, second = -math.MaxFloat32, -math.MaxFloat32
+	for _, v := range z {
+		if v > second {
+			first, second = max(first, v), min(first, v)
+		}
+	}
+	return first, second
 }
 
 // jittered returns scaled samples from lo on, going round the set as often as it
@@ -112,4 +128,45 @@ func stiffness(gram *Matrix, width int) *Matrix {
 		}
 	}
 	return r
+}
+
+// A tone stretches an image's contrast about a pivot, and clips it to black and white.
+type tone struct{ stretch, pivot, black, white float32 }
+
+func (t tone) bounded() bool { return t.white <= math.MaxFloat32 }
+
+func (t tone) apply(x []float32) {
+	for j, v := range x {
+		x[j] = min(max(v+t.stretch*(v-t.pivot), t.black), t.white)
+	}
+}
+
+// learnTone chooses the tone that best restores a few samples. Regression hedges
+// toward grey, which is wrong for images that are mostly black or white.
+func (v *Inverter) learnTone(ctx context.Context, set *data.Set) error {
+	plain := v.tone
+	if v.readout == nil || !plain.bounded() {
+		return nil
+	}
+	set = set.Sample(32, 0)
+	x := set.Matrix(0, set.Len())
+	h, err := v.model.Activations(x)
+	if err != nil {
+		return err
+	}
+	rebuilt, err := v.Invert(ctx, h[v.index+1])
+	if err != nil {
+		return err
+	}
+	least := distance(rebuilt, x, nil)
+	for _, stretch := range []float32{0.15, 0.3, 0.45, 0.6} {
+		for _, grey := range []float32{0.2, 0.35, 0.5, 0.65, 0.8} {
+			t, toned := tone{stretch, plain.black + grey*(plain.white-plain.black), plain.black, plain.white}, rebuilt.Clone()
+			t.apply(values(toned))
+			if d := distance(toned, x, nil); d < least {
+				v.tone, least = t, d
+			}
+		}
+	}
+	return nil
 }

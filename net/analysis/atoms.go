@@ -11,7 +11,7 @@ import (
 // these are rows of D·W. Higher up they are rows of the product of every D·W so
 // far, which leaves the thresholds out.
 func Atoms(m *net.Model, set *data.Set, n int) ([]*net.Matrix, error) {
-	h, err := m.Activations(set.Matrix(0, set.Len()))
+	_, h, err := activations(m, set)
 	if err != nil {
 		return nil, err
 	}

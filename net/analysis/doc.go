@@ -2,8 +2,8 @@
 //
 // [Probe] and [Atoms] tell what each layer of a trained model holds, and
 // [Reverse] how much of the input is left in it. [Robustness] tells how accuracy
-// falls under noise, and [Mistakes] where the model is most wrong. They take sets
-// that were read with the model's schema, and match classes by name.
+// falls under noise, and [Mistakes] where the model is most wrong. They match a
+// set's classes and columns to the model's by name.
 //
 // A [Puzzle] shows orthogonal matching pursuit at work, an atom at a time.
 package analysis

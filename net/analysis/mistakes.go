@@ -18,10 +18,13 @@ type Mistake struct {
 
 // Mistakes returns up to n of a model's mistakes on a set, the most confident first.
 func Mistakes(ctx context.Context, m *net.Model, set *data.Set, n int) ([]Mistake, error) {
-	set = set.Relabel(m.Schema.Classes)
+	set, err := set.Conform(m.Schema)
+	if err != nil {
+		return nil, err
+	}
 	names := set.Classes()
 	var worst []Mistake
-	err := predictBlocks(ctx, m, set, nil, func(lo int, probabilities *net.Matrix) {
+	err = predictBlocks(ctx, m, set, nil, func(lo int, probabilities *net.Matrix) {
 		for i := range probabilities.Rows() {
 			p, class := probabilities.Row(i), set.Label(lo+i)
 			if guess := highest(p); guess != class {

@@ -42,7 +42,10 @@ func Robustness(ctx context.Context, m *net.Model, set *data.Set, noise Noise, l
 	if m.Schema.Shape == (data.Shape{}) {
 		rule = net.ScaleColumns
 	}
-	set = set.Relabel(m.Schema.Classes)
+	set, err := set.Conform(m.Schema)
+	if err != nil {
+		return nil, err
+	}
 	spread, err := net.FitScaling(ctx, set, rule)
 	if err != nil {
 		return nil, err

@@ -27,16 +27,15 @@ func Probe(ctx context.Context, m *net.Model, fit, check *data.Set) ([]LayerProb
 	if fit.Len() == 0 || check.Len() == 0 {
 		return nil, errors.New("a probe needs samples to fit and samples to check")
 	}
-	fit = fit.Relabel(m.Schema.Classes)
-	check = check.Relabel(fit.Classes())
-	fitted, err := m.Activations(fit.Matrix(0, fit.Len()))
+	fit, fitted, err := activations(m, fit)
 	if err != nil {
 		return nil, err
 	}
-	checked, err := m.Activations(check.Matrix(0, check.Len()))
+	check, checked, err := activations(m, check)
 	if err != nil {
 		return nil, err
 	}
+	check = check.Relabel(fit.Classes()) // which may go beyond the model's
 	probes, labels := make([]LayerProbe, len(m.Layers)+1), oneHot(fit)
 	for l := range probes {
 		probes[l] = sparsity(checked[l])
@@ -51,6 +50,16 @@ func Probe(ctx context.Context, m *net.Model, fit, check *data.Set) ([]LayerProb
 		probes[l].Accuracy = 100 * float64(hits(scores, check, 0)) / float64(check.Len())
 	}
 	return probes, nil
+}
+
+// activations returns a set as the model reads it, and its activations.
+func activations(m *net.Model, set *data.Set) (*data.Set, []*net.Matrix, error) {
+	set, err := set.Conform(m.Schema)
+	if err != nil {
+		return nil, nil, err
+	}
+	h, err := m.Activations(set.Matrix(0, set.Len()))
+	return set, h, err
 }
 
 func sparsity(h *net.Matrix) LayerProbe {
@@ -78,12 +87,12 @@ func oneHot(set *data.Set) *net.Matrix {
 	return y
 }
 
-// fitLinear returns the ridge fit of y on h. λ is a hundredth of the Gram
-// matrix's mean diagonal, which treats layers of any scale alike.
+// fitLinear returns the ridge fit of y on h. λ is the mean squared norm of a row,
+// which treats layers of any scale alike, and counts for less as samples are added.
 func fitLinear(ctx context.Context, h, y *net.Matrix) (*net.Layer, error) {
 	entries, _ := h.Raw()
 	norm := float64(mat.Norm(entries))
-	w, bias, err := solve.RidgeIntercept(ctx, h, y, max(0.01*norm*norm/float64(min(h.Dims())), 1e-20))
+	w, bias, err := solve.RidgeIntercept(ctx, h, y, max(norm*norm/float64(h.Rows()), 1e-20))
 	if err != nil {
 		return nil, err
 	}

@@ -27,9 +27,9 @@ type Pursuit struct {
 	Signal []float64
 	Steps  []PursuitStep // from before the first atom to after the last
 
-	Solved   bool // the last estimate has exactly the signal's support
-	Trials   int  // signals like this one, itself included, that were tried with the same W
-	Recovery int  // how many of them OMP solved
+	Solved    bool // the last estimate has exactly the signal's support
+	Trials    int  // signals like this one, itself included, that were tried with the same W
+	Successes int  // how many of them OMP solved
 }
 
 // A PursuitStep is OMP's state after some number of atoms.
@@ -81,7 +81,7 @@ func (p Puzzle) Pursue(ctx context.Context) (*Pursuit, error) {
 	for i := range trials {
 		support, _ := codes.Row(i)
 		if len(support) == p.Sparsity && !slices.ContainsFunc(support, func(j int32) bool { return x.At(i, int(j)) == 0 }) {
-			r.Solved, r.Recovery = r.Solved || i == 0, r.Recovery+1
+			r.Solved, r.Successes = r.Solved || i == 0, r.Successes+1
 		}
 	}
 	return r, nil

@@ -28,12 +28,15 @@ type Rebuilt struct {
 // It shows up to n samples of check, of as many of the model's classes as it can,
 // and measures the error on up to 200.
 func Reverse(ctx context.Context, m *net.Model, fit, check *data.Set, n int) (*Reversal, error) {
+	check, err := check.Conform(m.Schema)
+	if err != nil {
+		return nil, err
+	}
 	shown, measured := Showcase(ofKnownClasses(m, check), n), check.Sample(200, 0)
 	if shown.Len() == 0 {
 		return nil, errors.New("no sample is of one of the model's classes")
 	}
 	r := &Reversal{Shown: shown, Measured: measured.Len(), Layers: make([]Rebuilt, len(m.Layers))}
-	var err error
 	for l := range r.Layers {
 		if r.Layers[l], err = orRefusal(rebuild(ctx, m, l+1, fit, shown, measured)); err != nil {
 			return nil, err
@@ -81,7 +84,6 @@ func orRefusal(r Rebuilt, err error) (Rebuilt, error) {
 }
 
 func ofKnownClasses(m *net.Model, set *data.Set) *data.Set {
-	set = set.Relabel(m.Schema.Classes)
 	var known []int
 	for i := range set.Len() {
 		if set.Label(i) < len(m.Schema.Classes) {
