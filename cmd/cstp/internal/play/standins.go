@@ -42,7 +42,9 @@ func invent(m *net.Model, x []float32, rng *rand.Rand) {
 	if m.Patch == nil {
 		m.Scaling.Undo(x)
 	} else {
-		mat.Scale(x, 64/m.Patch.Gain)
+		for j, v := range x {
+			x[j] = m.Patch.Offset + v/m.Patch.Gain
+		}
 	}
 	black, white := m.Schema.PixelRange()
 	for j := range x {

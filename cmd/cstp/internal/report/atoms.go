@@ -38,7 +38,7 @@ func (p *page) drawAtoms(context.Context) error {
 	if p.Images {
 		n = 24
 	}
-	atoms, err := analysis.Atoms(p.Model, p.Check, n)
+	atoms, err := analysis.Atoms(p.Model, p.ProbeCheck, n)
 	for l, rows := range atoms {
 		p.Atoms = append(p.Atoms, p.sheet(layerName(l+1), rows, p.Model.Schema.Shape))
 	}

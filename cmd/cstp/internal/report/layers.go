@@ -119,7 +119,7 @@ type layerRow struct {
 }
 
 func (p *page) probe(ctx context.Context) error {
-	probes, err := analysis.Probe(ctx, p.Model, p.Fit, p.Check)
+	probes, err := analysis.Probe(ctx, p.Model, p.ProbeFit, p.ProbeCheck)
 	history := p.Model.History
 	for l, probe := range probes {
 		row := layerRow{Name: layerName(l), LayerProbe: probe, Share: 100 * probe.Active / float64(probe.Width)}

@@ -30,6 +30,8 @@ type page struct {
 	features   []string
 	Evaluation *net.Evaluation
 
+	ProbeFit, ProbeCheck *data.Set // as much of Fit and Check as is worth holding in memory
+
 	Stages          []stage
 	Curves          []template.HTML
 	Layers          []layerRow
@@ -52,7 +54,7 @@ var (
 func HTML(ctx context.Context, s Subject) ([]byte, error) {
 	p := &page{Subject: s, Images: s.Model.Schema.Shape != data.Shape{}, features: featureNames(s.Model.Schema)}
 	room := p.samplesInMemory()
-	p.Fit, p.Check = s.Fit.Sample(min(room, 6000), 0), s.Check.Sample(min(room, 2000), 0)
+	p.ProbeFit, p.ProbeCheck = s.Fit.Sample(min(room, 6000), 0), s.Check.Sample(min(room, 2000), 0)
 	p.Stages, p.Curves = stages(s.Model), curves(s.Model.History)
 	sections := []func(context.Context) error{p.score, p.findMistakes, p.probe, p.drawAtoms, p.reverse, p.addNoise}
 	for i, section := range sections {

@@ -2,7 +2,7 @@
 import { $, ask, live, onSlide, showValue } from "./common.js";
 
 const step = $("#step");
-let seed = 1;
+let seed = 6;
 let pursuit = null;
 
 const refresh = live($("#pursuit"), async () => {
@@ -15,7 +15,7 @@ const refresh = live($("#pursuit"), async () => {
   if (!reply) return;
   pursuit = reply;
   $("#matrix").src = pursuit.W;
-  $("#rate").textContent = `With this matrix, OMP recovers ${pursuit.Recovery} of ${pursuit.Trials} such signals.`;
+  $("#rate").textContent = `With this matrix, OMP recovers ${pursuit.Successes} of ${pursuit.Trials} such signals.`;
   step.max = pursuit.Steps.length - 1;
   goTo(step.max);
 });
