@@ -94,11 +94,17 @@ func mulElem(m *machine) {
 }
 
 func rotate(m *machine) {
-	const x, y reg = 0, 1
-	const oldX, oldY, newX, newY, c, s vec = 0, 1, 2, 3, 14, 15
+	turn := rotation(m, 0, 1)
+	m.each([]string{"x", "y"}, func(_ vec, at int) { turn(at) })
+}
+
+// rotation returns a function that rotates one vector of x and y in memory, and
+// tells which register holds the new x.
+func rotation(m *machine, x, y reg) func(at int) vec {
+	const oldX, oldY, newX, newY, c, s vec = 4, 5, 6, 7, 14, 15
 	m.broadcastArg(c, m.slots["c"])
 	m.broadcastArg(s, m.slots["s"])
-	m.each([]string{"x", "y"}, func(_ vec, at int) {
+	return func(at int) vec {
 		m.load(oldX, x, at)
 		m.load(oldY, y, at)
 		m.mulVec(newX, c, oldX)
@@ -107,7 +113,8 @@ func rotate(m *machine) {
 		m.mulSub(newY, s, oldX)
 		m.store(newX, x, at)
 		m.store(newY, y, at)
-	})
+		return newX
+	}
 }
 
 // addRows keeps eight vectors of y in registers while it runs down the rows.

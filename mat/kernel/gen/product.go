@@ -6,6 +6,29 @@ const (
 		"rows int, depth int, tiles int, alpha T, add int"
 )
 
+// tileRegisters shares out the vector registers: a tile's sums, then a row of B,
+// then two spare ones.
+func tileRegisters(vectors int) (sum func(i, j int) vec, bRow, spare vec) {
+	sum = func(i, j int) vec { return vec(i*vectors + j) }
+	return sum, sum(tileRows, 0), sum(tileRows+1, 0)
+}
+
+// addTerm adds a column of A times a row of B to the tile. Registers 0 to 5
+// point at A's rows.
+func addTerm(m *machine, vectors int, aOffset, b reg, bOffset int) {
+	sum, bRow, spare := tileRegisters(vectors)
+	for j := range vectors {
+		m.load(bRow+vec(j), b, bOffset+j*m.vectorBytes)
+	}
+	for i := range tileRows {
+		a := spare + vec(i%2)
+		m.broadcastAt(a, reg(i), aOffset)
+		for j := range vectors {
+			m.mulAdd(sum(i, j), a, bRow+vec(j))
+		}
+	}
+}
+
 // strip writes the product's micro-kernel. A tile of C, six rows by a few
 // vectors, stays in registers while each step of the sum loads one row of B and
 // broadcasts one column of A against it.
@@ -13,9 +36,7 @@ func strip(m *machine, vectors int) {
 	// Registers 0 to 5 point at A's rows.
 	const aOffset, aStep, b, panel, c, left, tiles, scratch reg = 6, 7, 8, 9, 10, 11, 12, 13
 	const cRow, row = aOffset, scratch // between sums, when those two are free
-	sum := func(i, j int) vec { return vec(i*vectors + j) }
-	bRow := sum(tileRows, 0)
-	spare := bRow + vec(vectors) // and the next one
+	sum, bRow, spare := tileRegisters(vectors)
 
 	// eachRowOfC points row at each row of the tile that C has.
 	eachRowOfC := func(body func(i int)) {
@@ -35,16 +56,7 @@ func strip(m *machine, vectors int) {
 	steps := func(n int) {
 		panelRow := m.tileVectors * m.vectorBytes
 		for p := range n {
-			for j := range vectors {
-				m.load(bRow+vec(j), b, p*panelRow+j*m.vectorBytes)
-			}
-			for i := range tileRows {
-				a := spare + vec(i%2)
-				m.broadcastAt(a, reg(i), aOffset)
-				for j := range vectors {
-					m.mulAdd(sum(i, j), a, bRow+vec(j))
-				}
-			}
+			addTerm(m, vectors, aOffset, b, p*panelRow)
 			m.add(aOffset, aStep)
 		}
 		m.addConst(b, n*panelRow)

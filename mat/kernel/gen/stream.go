@@ -6,9 +6,8 @@ func stream(m *machine) {
 	// Registers 0 to 5 point at A's rows.
 	const aOffset, b, next, left, c, stride reg = 6, 7, 8, 9, 10, 11
 	vectors := m.tileVectors
-	sum := func(i, j int) vec { return vec(i*vectors + j) }
-	bRow := sum(tileRows, 0)
-	spare, panelRow := bRow+vec(vectors), vectors*m.vectorBytes
+	sum, bRow, spare := tileRegisters(vectors)
+	panelRow := vectors * m.vectorBytes
 
 	m.arg(0, "a")
 	m.stride(stride, "aRow")
@@ -29,16 +28,7 @@ func stream(m *machine) {
 				for at := 0; at < panelRow; at += 64 {
 					m.prefetch(next, p*panelRow+at)
 				}
-				for j := range vectors {
-					m.load(bRow+vec(j), b, p*panelRow+j*m.vectorBytes)
-				}
-				for i := range tileRows {
-					a := spare + vec(i%2)
-					m.broadcastAt(a, reg(i), aOffset)
-					for j := range vectors {
-						m.mulAdd(sum(i, j), a, bRow+vec(j))
-					}
-				}
+				addTerm(m, vectors, aOffset, b, p*panelRow)
 				m.addConst(aOffset, m.size)
 			}
 			m.addConst(b, unroll*panelRow)
