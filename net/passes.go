@@ -3,6 +3,7 @@ package net
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/cstp/cstp/data"
 )
@@ -12,12 +13,14 @@ import (
 // A small set needs many passes if its classes have an intricate boundary, and
 // few if its labels are noisy, or the network learns the noise. Its size cannot
 // tell which, but trials are cheap: each trains on four fifths of the samples,
-// and the lowest cross entropy on the other fifth wins.
+// and is scored by its cross entropy on the other fifth. The passes triple for
+// as long as that pays, or nothing has been learned yet.
 func (c Config) choosePasses(ctx context.Context, set *data.Set) (int, error) {
 	const (
 		fewestSamples, mostWeights = 50, 1e6
 		fewestPasses               = 4
-		wantHeld                   = 200 // samples over all splits
+		worthwhile                 = 0.97 // of the best loss so far
+		wantHeld                   = 200  // samples over all splits
 	)
 	weights, n := 0.0, set.Features()
 	for _, m := range c.Layers {
@@ -30,6 +33,7 @@ func (c Config) choosePasses(ctx context.Context, set *data.Set) (int, error) {
 	for passes := c.Passes; passes >= fewestPasses; passes /= 3 {
 		candidates = append(candidates, passes)
 	}
+	slices.Reverse(candidates)
 	trial, splits := c.settings(), min(5, 1+5*wantHeld/set.Len())
 	trial.Method = c.Method
 	if trial.Dictionary == DictionaryLearned { // it would take longer than the trial
@@ -50,11 +54,27 @@ func (c Config) choosePasses(ctx context.Context, set *data.Set) (int, error) {
 			if err != nil { // the real run reports what is wrong, unless it was only this split
 				return c.Passes, ctx.Err()
 			}
-			loss += e.Loss
+			loss += e.Loss / float64(splits)
 		}
-		if loss < lowest {
+		if loss < worthwhile*lowest {
 			best, lowest = passes, loss
+		} else if lowest < worthwhile*entropy(set) {
+			break
 		}
 	}
 	return best, nil
+}
+
+// entropy is the loss of guessing by the sizes of the classes.
+func entropy(set *data.Set) (h float64) {
+	shares := map[int]float64{}
+	for i := range set.Len() {
+		shares[set.Label(i)] += 1 / float64(set.Len())
+	}
+	for class := range set.Classes() {
+		if p := shares[class]; p > 0 {
+			h -= p * math.Log(p)
+		}
+	}
+	return h
 }
