@@ -21,6 +21,7 @@ import (
 // for concurrent use.
 type Autoencoder struct {
 	Config  AutoencoderConfig // with the defaults filled in
+	Schema  data.Schema       // of the training samples
 	Scaling Scaling
 	Encoder Linear // W: a *sparse.CSR, or [Full] at density 1
 	Decoder Linear // V, which is dense
@@ -50,7 +51,7 @@ func TrainAutoencoder(ctx context.Context, set *data.Set, c AutoencoderConfig) (
 	if err != nil {
 		return nil, err
 	}
-	a := &Autoencoder{Config: c, Scaling: scaling}
+	a := &Autoencoder{Config: c, Schema: set.Schema(), Scaling: scaling}
 	if a.Encoder, err = randomProjection(layer.source(forWeights, 0), c.Width, set.Features(), c.Density, 1/math.Sqrt(n)); err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func TrainAutoencoder(ctx context.Context, set *data.Set, c AutoencoderConfig) (
 // A wrong width, a NaN or an infinity is an error.
 func (a *Autoencoder) Encode(x *Matrix) (*Matrix, error) {
 	x = x.Clone()
-	if x.Cols() == len(a.Scaling.Mean) {
+	if x.Cols() == a.Schema.Features {
 		x.EachRow(func(_ int, row []float32) { a.Scaling.Apply(row) })
 	}
 	return checkedProject(a.Encoder, x)
@@ -94,6 +95,10 @@ func checkedProject(w Linear, x *Matrix) (*Matrix, error) {
 // MeanSquaredError returns the mean over samples and features of (x − x̂)², in
 // the data's own units.
 func (a *Autoencoder) MeanSquaredError(ctx context.Context, set *data.Set) (float64, error) {
+	set, err := a.conform(set)
+	if err != nil {
+		return 0, err
+	}
 	var sum float64
 	for lo := 0; lo < set.Len() && ctx.Err() == nil; lo += blockRows {
 		x := set.Matrix(lo, min(set.Len(), lo+blockRows))
@@ -110,6 +115,13 @@ func (a *Autoencoder) MeanSquaredError(ctx context.Context, set *data.Set) (floa
 	return ratio(sum, float64(set.Len())*float64(set.Features())), ctx.Err()
 }
 
+// conform gives a set the features of the training samples. Its classes stay its own.
+func (a *Autoencoder) conform(set *data.Set) (*data.Set, error) {
+	schema := a.Schema
+	schema.Classes = set.Classes()
+	return set.Conform(schema)
+}
+
 // TrainClassifier is [Train] for a network whose first layer starts as a copy of
 // the encoder, and is then fitted like any other. config.Layers and
 // config.Density describe the hidden layers after that one, if there are any.
@@ -118,10 +130,11 @@ func (a *Autoencoder) TrainClassifier(ctx context.Context, set *data.Set, config
 	if err := cmp.Or(config.Check(), checkSet(set)); err != nil {
 		return nil, err
 	}
-	if n := len(a.Scaling.Mean); set.Features() != n {
-		return nil, fmt.Errorf("the samples have %d features, but the autoencoder takes %d", set.Features(), n)
+	if config.Patches > 0 || config.Scaling != "" {
+		return nil, fmt.Errorf("%w: an encoder takes no patch layer, and brings its own scaling", ErrSetting)
 	}
-	if err := firstError([]error{require(config.Patches == 0 && config.Scaling == "", "an encoder takes no patch layer, and brings its own scaling")}); err != nil {
+	set, err := a.conform(set)
+	if err != nil {
 		return nil, err
 	}
 	if len(config.Density) == 0 {

@@ -7,7 +7,8 @@ import (
 )
 
 // fitSparseBatch is fitBatch for a W that keeps its pattern. Each row of W has
-// inputs of its own, so each is a ridge problem of its own.
+// inputs of its own, so each is a ridge problem of its own. The bias stays as it
+// is, since delta is centred.
 func (t *trainer) fitSparseBatch(f batchFit, w *sparse.CSR[float32], delta *Matrix, size float32) share {
 	const grain = 32 // rows that are worth handing to another core
 	m, n := w.Dims()
@@ -45,7 +46,7 @@ type rowFit struct {
 
 // step adds size·x to row, and returns what x takes off |y|². x is the lowest
 // point along the gradient, so like the exact solution it cannot overshoot y.
-// Solving further costs more than all the rest, and the next batch moves y anyway.
+// A second step would double the cost and gain nothing: the next batch moves y anyway.
 func (f rowFit) step(row []float32, support []int32, y []float32, size float32) float64 {
 	g := f.gradient[:len(support)]
 	for e, j := range support {

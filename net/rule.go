@@ -2,6 +2,7 @@ package net
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/cstp/cstp/data"
 )
@@ -22,8 +23,8 @@ func TrainByRule(ctx context.Context, set *data.Set, config Config, rule Rule) (
 	if err := checkSet(set); err != nil {
 		return nil, err
 	}
-	if err := firstError([]error{require(config.Checkpoint == "", "the %s recipe has no checkpoints", config.Recipe)}); err != nil {
-		return nil, err
+	if config.Checkpoint != "" || config.Patches > 0 {
+		return nil, fmt.Errorf("%w: the %s recipe takes no checkpoint and no patch layer", ErrSetting, config.Recipe)
 	}
 	c := config
 	c.Recipe, c.Dictionary, c.Density, c.rule = RecipeIterated, DictionaryNone, nil, rule
@@ -45,7 +46,7 @@ func TrainByRule(ctx context.Context, set *data.Set, config Config, rule Rule) (
 	}
 	model.Config = Config{
 		Recipe: config.Recipe, Layers: c.Layers, Passes: c.Passes, Seed: c.Seed, Scaling: c.Scaling, Dictionary: c.Dictionary,
-		Beta: config.Beta, Eta: c.Eta, Batch: c.Batch, Dropout: c.Dropout, Smoothing: c.Smoothing,
+		Eta: c.Eta, Batch: c.Batch, Dropout: c.Dropout, Smoothing: c.Smoothing,
 	}
 	return model, nil
 }

@@ -25,7 +25,7 @@ import (
 
 const (
 	// In units of the activation's root mean square. Noise this strong teaches g
-	// the layer rather than the data: with a tenth of it, deep networks were unstable.
+	// the layer rather than the data: with weak noise, deep networks learn far worse.
 	noiseSize   = 5
 	inverseStep = 3e-3 // Adam's
 )
