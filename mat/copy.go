@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	rowGrain   = 1 << 14 // elements that are worth handing to another core
+	rowGrain   = 1 << 15 // elements that are worth handing to another core
 	squareSide = 64      // of the blocks that a transposition turns in cache
 )
 

@@ -30,7 +30,7 @@ const (
 	maxBlockDepth = 320     // terms that the kernel sums in one go
 	maxTileRows   = 2016    // keeps a tile of C in the last cache between blocks
 	slabLen       = 1 << 19 // elements of a transposed A that are packed together
-	workGrain     = 1 << 17 // multiplications that are worth handing to another core
+	workGrain     = 1 << 19 // multiplications that are worth handing to another core
 )
 
 var blockScratch, slabScratch, vectorScratch scratchPool

@@ -83,12 +83,12 @@ func edited(path string, edit func(f *safetensors.File)) []byte {
 
 func TestAWellFormedFileThatIsNoUsableModelIsRefused(t *testing.T) {
 	for text, edit := range map[string]func(f *safetensors.File){
-		"upgrade cstp":     func(f *safetensors.File) { f.Metadata["format_version"] = "99" },
-		"not a cstp model": func(f *safetensors.File) { delete(f.Metadata, "format") },
-		"layers.1.w":       func(f *safetensors.File) { delete(f.Tensors, "layers.1.w") },
-		"layer 2: its W is":    func(f *safetensors.File) { f.Tensors["layers.1.w"] = f.Tensors["layers.0.w"] },
-		"NaN":              func(f *safetensors.File) { f.Tensors["classifier.w"].F32[2] = float32(math.NaN()) },
-		"k must be":        func(f *safetensors.File) { f.Metadata["layers"] = `[{"k":9},{"k":1}]` },
+		"upgrade cstp":      func(f *safetensors.File) { f.Metadata["format_version"] = "99" },
+		"not a cstp model":  func(f *safetensors.File) { delete(f.Metadata, "format") },
+		"layers.1.w":        func(f *safetensors.File) { delete(f.Tensors, "layers.1.w") },
+		"layer 2: its W is": func(f *safetensors.File) { f.Tensors["layers.1.w"] = f.Tensors["layers.0.w"] },
+		"NaN":               func(f *safetensors.File) { f.Tensors["classifier.w"].F32[2] = float32(math.NaN()) },
+		"k must be":         func(f *safetensors.File) { f.Metadata["layers"] = `[{"k":9},{"k":1}]` },
 	} {
 		_, err := Read(bytes.NewReader(edited("testdata/v1-dense.safetensors", edit)))
 		wantError(t, err, text)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cstp/cstp/data"
+	"github.com/cstp/cstp/mat/par"
 )
 
 // choosePasses returns the number of passes for a run that was given none.
@@ -26,7 +27,7 @@ func (c Config) choosePasses(ctx context.Context, set *data.Set) (int, error) {
 	for _, m := range c.Layers {
 		weights, n = weights+float64(m)*float64(n), m
 	}
-	if c.Passes <= mostUsualPasses || set.Len() < fewestSamples || weights > mostWeights {
+	if c.Passes <= mostUsualPasses || set.Len() < fewestSamples || weights > mostWeights || c.Method != nil {
 		return c.Passes, nil
 	}
 	var candidates []int
@@ -35,26 +36,17 @@ func (c Config) choosePasses(ctx context.Context, set *data.Set) (int, error) {
 	}
 	slices.Reverse(candidates)
 	trial, splits := c.settings(), min(5, 1+5*wantHeld/set.Len())
-	trial.Method = c.Method
+	trial.Batch = max(1, c.Batch*4/5)          // as many batches as the real run has
 	if trial.Dictionary == DictionaryLearned { // it would take longer than the trial
 		trial.Dictionary = DictionaryNone
 	}
 	best, lowest := c.Passes, math.Inf(1)
 	for i, passes := range candidates {
-		loss := 0.0
-		for split := range splits {
-			c.report(PhaseTrials, 0, i*splits+split, len(candidates)*splits)
-			rest, held := set.Split(0.2, c.Seed+uint64(split))
-			trial.Passes, trial.Batch = passes, max(1, c.Batch*4/5) // as many batches as the real run has
-			model, err := trainCascade(ctx, rest, trial)
-			var e *Evaluation
-			if err == nil {
-				e, err = model.Evaluate(ctx, held)
-			}
-			if err != nil { // the real run reports what is wrong, unless it was only this split
-				return c.Passes, ctx.Err()
-			}
-			loss += e.Loss / float64(splits)
+		c.report(PhaseTrials, 0, i, len(candidates))
+		trial.Passes = passes
+		loss := par.Sum(splits, func(split int) float64 { return trial.heldOutLoss(ctx, set, split) }) / float64(splits)
+		if err := ctx.Err(); err != nil {
+			return 0, err
 		}
 		if loss < worthwhile*lowest {
 			best, lowest = passes, loss
@@ -63,6 +55,17 @@ func (c Config) choosePasses(ctx context.Context, set *data.Set) (int, error) {
 		}
 	}
 	return best, nil
+}
+
+// heldOutLoss runs one trial. A failed one never wins, and the real run reports what is wrong.
+func (c Config) heldOutLoss(ctx context.Context, set *data.Set, split int) float64 {
+	rest, held := set.Split(0.2, c.Seed+uint64(split))
+	if model, err := trainCascade(ctx, rest, c); err == nil {
+		if e, err := model.Evaluate(ctx, held); err == nil {
+			return e.Loss
+		}
+	}
+	return math.Inf(1)
 }
 
 // entropy is the loss of guessing by the sizes of the classes.

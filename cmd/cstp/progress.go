@@ -17,6 +17,7 @@ type progress struct {
 	terminal bool
 	width    int // of the bar now on the screen
 	shown    time.Time
+	passLine string // the last one printed
 
 	task    string
 	started time.Time
@@ -81,7 +82,7 @@ func (p *progress) training() func(net.Progress) {
 		switch {
 		case e.Pass != nil && time.Since(lastPass) > time.Second/2: // a small set takes hundreds of passes a second
 			lastPass = time.Now()
-			p.note("%s", describePass(*e.Pass))
+			p.pass(*e.Pass)
 		case e.Pass != nil:
 		default:
 			p.update(describePhase(e), e.Done, e.Total)
@@ -94,6 +95,14 @@ func describePhase(e net.Progress) string {
 		return fmt.Sprintf("%s, layer %d", e.Phase, e.Layer)
 	}
 	return e.Phase
+}
+
+// pass prints a pass's line, once.
+func (p *progress) pass(pass net.Pass) {
+	if line := describePass(pass); line != p.passLine {
+		p.passLine = line
+		p.note("%s", line)
+	}
 }
 
 func describePass(pass net.Pass) string {

@@ -74,6 +74,7 @@ func train(c *call) error {
 	if err != nil {
 		return err
 	}
+	c.progress.pass(model.History[len(model.History)-1])
 	model.Holdout = parts.holdout
 	result := trainResult{Samples: parts.train.Len(), Settings: model.Config}
 	if result.Model, err = target.save(model); err != nil {
