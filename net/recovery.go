@@ -62,32 +62,50 @@ func pursuit(method omp.Method, steps int) RecoveryMethod {
 
 // onSupport takes the support from the forward pass, which leaves the damped
 // least-squares problem min |y − W·x|² + μ|x|² on it. μ is damping times the
-// mean squared norm of W's columns. The first step of the solver is along Wᵀy,
-// as in backpropagation; later steps correct for the overlap of the columns.
+// mean squared norm of W's columns.
 func onSupport(damping float64, steps int) RecoveryMethod {
 	return func(_ context.Context, w Linear) (Solver, error) {
 		_, n := w.Dims()
-		mu := damping * energy(weights(w)) / float64(n)
-		return func(_ context.Context, p Problem) (*Matrix, error) {
-			samples := p.Targets.Rows()
-			x, direction := p.tmp.matrix(samples, n), p.tmp.matrix(samples, n)
-			image, back := p.tmp.matrix(p.Targets.Dims()), p.tmp.matrix(samples, n)
-			gradient := p.tmp.backProject(w, p.Targets)
-			keepSupport(gradient, p.Below)
-			leastSquares{
-				problems: samples, mu: float32(mu),
-				x: x.Row, gradient: gradient.Row, direction: direction.Row, back: back.Row,
-				apply: func(energies []float32) {
-					w.Project(image, direction)
-					keepSupport(image, p.Active)
-					image.EachRow(func(i int, row []float32) { energies[i] = mat.Dot(row, row) })
-				},
-				applyBack: func() {
-					w.BackProject(back, image)
-					keepSupport(back, p.Below)
-				},
-			}.solve(steps)
-			return x, nil
-		}, nil
+		mu := float32(damping * energy(weights(w)) / float64(n))
+		return func(_ context.Context, p Problem) (*Matrix, error) { return p.conjugateGradients(w, mu, steps), nil }, nil
+	}
+}
+
+// conjugateGradients takes steps from x = 0. Each sample has a support, and so a
+// problem, of its own, but one product serves them all. The first step is along
+// Wᵀy, as in backpropagation; later ones correct for the overlap of W's columns.
+func (p Problem) conjugateGradients(w Linear, mu float32, steps int) *Matrix {
+	quotient := func(a, b float32) float32 { return float32(ratio(float64(a), float64(b))) }
+	gradient := p.tmp.backProject(w, p.Targets)
+	x, direction := p.tmp.matrix(gradient.Dims()), p.tmp.matrix(gradient.Dims())
+	image, back := p.tmp.matrix(p.Targets.Dims()), p.tmp.matrix(gradient.Dims())
+	slopes, lengths := make([]float32, x.Rows()), make([]float32, x.Rows())
+	gradient.EachRow(func(i int, g []float32) {
+		mat.Mask(g, p.Below.Row(i))
+		clear(x.Row(i))
+		copy(direction.Row(i), g)
+		slopes[i] = mat.Dot(g, g)
+	})
+	for step := 1; ; step++ {
+		w.Project(image, direction)
+		keepSupport(image, p.Active)
+		direction.EachRow(func(i int, d []float32) { // go to the lowest point along the direction
+			lengths[i] = quotient(slopes[i], mat.Dot(image.Row(i), image.Row(i))+mu*mat.Dot(d, d))
+			mat.Axpy(x.Row(i), lengths[i], d)
+		})
+		if step >= steps {
+			return x
+		}
+		w.BackProject(back, image)
+		direction.EachRow(func(i int, d []float32) { // turn, so as not to spoil the steps before
+			g := gradient.Row(i)
+			mat.Mask(back.Row(i), p.Below.Row(i))
+			mat.Axpy(g, -lengths[i], back.Row(i))
+			mat.Axpy(g, -lengths[i]*mu, d)
+			slope := mat.Dot(g, g)
+			mat.Scale(d, quotient(slope, slopes[i]))
+			mat.Axpy(d, 1, g)
+			slopes[i] = slope
+		})
 	}
 }
