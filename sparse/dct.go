@@ -120,7 +120,7 @@ func makhoul[T mat.Float](n int) []*CSR[T] {
 // turns into a multiplication. Real and imaginary parts are interleaved.
 func bluestein[T mat.Float](n int) []*CSR[T] {
 	unit := 1 << (bits.Len(uint(n)) - 3)
-	size := (2*n + unit - 1) / unit * unit // a power of two times at most 16
+	size := (2*n + unit - 1) / unit * unit                                 // a power of two times at most 16
 	w := func(j, k int) complex128 { return turn(int64(j)*int64(k), 4*n) } // w^jk
 	chirp := make([]float64, 2*size)
 	for j := range size {
