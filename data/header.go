@@ -82,8 +82,14 @@ func (l *layout) isHeader(row []string, body [][]string, o Options) bool {
 
 // namedIn reports whether a header names all of the model's columns, in their places or anywhere.
 func (o Options) namedIn(header []string, anywhere bool) bool {
-	index := positions(header)
-	return o.Schema != nil && hasNames(o.Schema.Columns) && !slices.ContainsFunc(o.Schema.Columns, func(c Column) bool {
+	if o.Schema == nil {
+		return false
+	}
+	index, columns := positions(header), o.Schema.Columns
+	if !hasNames(columns) && !slices.Contains(o.Schema.Classes, o.Schema.Label.Name) { // then only the label can tell
+		columns = []Column{o.Schema.Label}
+	}
+	return hasNames(columns) && !slices.ContainsFunc(columns, func(c Column) bool {
 		j, ok := index[c.Name]
 		return !ok || !anywhere && j+1 != c.Position
 	})
