@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/cstp/cstp/data"
@@ -120,6 +122,10 @@ func checkRecipe(config net.Config, resume bool) error {
 }
 
 func trainByRecipe(ctx context.Context, set *data.Set, config net.Config) (*net.Model, error) {
+	if os.Getenv("GOGC") == "" {
+		// A heap of matrices has no pointers, so collecting it often costs little.
+		defer debug.SetGCPercent(debug.SetGCPercent(20))
+	}
 	if baseline.Has(config.Recipe) {
 		return baseline.Train(ctx, set, config)
 	}
