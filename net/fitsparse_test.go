@@ -25,8 +25,14 @@ func TestASparseBatchFitStopsAtTheLowestPointOfItsLine(t *testing.T) {
 	// There, each row's new gradient is at right angles to its step.
 	gradient := w.Clone()
 	mat.Scale(weights(gradient), -weight*float32(w.NNZ())/m/n)
-	gradient.AddSampled(1, layer.undoDictionary(delta), h)
-	gradient.AddSampled(-1, project(w, h), h)
+	full := mat.Product(layer.undoDictionary(delta).T(), h)
+	mat.MulAdd(full, -1, project(w, h).T(), h)
+	for i := range full.Rows() {
+		inputs, row := gradient.Row(i)
+		for e, j := range inputs {
+			row[e] += full.At(i, int(j))
+		}
+	}
 	for i := range m {
 		_, step := w.Row(i)
 		if _, g := gradient.Row(i); math.Abs(float64(mat.Dot(g, step))) > 1e-4*batch*square(step) {

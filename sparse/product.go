@@ -25,15 +25,14 @@ const (
 // Costs, in multiplications of the dense product, as BenchmarkCrossover measures them.
 const (
 	productCost = 3.5 // of a stored entry and one vector
-	sampledCost = 6   // the same in AddSampled
 	writingOut  = 60  // of an element of the dense copy
 )
 
 // denseWins reports whether writing out c's zeros and using the dense product is
 // the faster way to multiply it with count vectors.
-func (c *CSR[T]) denseWins(count int, perEntry float64) bool {
+func (c *CSR[T]) denseWins(count int) bool {
 	elements, n := float64(c.rows)*float64(c.cols), float64(count)
-	return elements*(n+writingOut) < perEntry*float64(c.NNZ())*n
+	return elements*(n+writingOut) < productCost*float64(c.NNZ())*n
 }
 
 // Mul sets dst = c·b. It panics if dst overlaps b.
@@ -45,10 +44,10 @@ func (c *CSR[T]) Mul(dst, b *mat.Dense[T]) {
 		rows := mat.New[T](b.Cols(), c.rows)
 		c.Project(rows, b.T().Clone())
 		mat.Copy(dst, rows.T())
-	case c.denseWins(b.Cols(), productCost):
+	case c.denseWins(b.Cols()):
 		mat.Mul(dst, c.Dense(), b)
 	default:
-		bands := c.bands(tileWidth)
+		bands := c.bands()
 		eachTile(b.Cols(), tileWidth, c.cols, c.rows, func(lo, hi int, in, out *mat.Dense[T]) {
 			mat.Copy(in.Slice(0, c.cols, 0, hi-lo), b.Slice(0, c.cols, lo, hi))
 			c.mulTile(out, in, bands)
@@ -67,10 +66,10 @@ func (c *CSR[T]) Project(dst, x *mat.Dense[T]) {
 		for s := range x.Rows() {
 			c.mulVec(dst.Row(s), x.Row(s))
 		}
-	case c.denseWins(x.Rows(), productCost):
+	case c.denseWins(x.Rows()):
 		mat.Mul(dst, x, c.Dense().T())
 	default:
-		bands := c.bands(tileWidth)
+		bands := c.bands()
 		eachTile(x.Rows(), tileWidth, c.cols, c.rows, func(lo, hi int, in, out *mat.Dense[T]) {
 			mat.Copy(in.Slice(0, c.cols, 0, hi-lo), x.RowRange(lo, hi).T())
 			c.mulTile(out, in, bands)
@@ -87,47 +86,13 @@ func (c *CSR[T]) BackProject(dst, x *mat.Dense[T]) {
 	switch {
 	case x.Rows() < 2*fewSamples: // the transposition costs as much as a few samples
 		par.For(x.Rows(), func(s int) { c.vecMul(dst.Row(s), x.Row(s)) })
-	case c.denseWins(x.Rows(), productCost):
+	case c.denseWins(x.Rows()):
 		mat.Mul(dst, x, c.Dense())
 	default:
 		if c.flipped.Load() == nil {
 			c.flipped.Store(c.flip())
 		}
 		c.transposeBy(c.flipped.Load()).Project(dst, x)
-	}
-}
-
-// AddSampled adds alpha·aᵀ·b to c's stored entries, and computes no others.
-// With errors in the rows of a and inputs in those of b, it is a gradient step
-// that keeps c's pattern.
-func (c *CSR[T]) AddSampled(alpha T, a, b *mat.Dense[T]) {
-	checkProduct(c, a.Cols(), a.Rows(), b.Rows(), b.Cols())
-	if c.denseWins(a.Rows(), sampledCost) {
-		full := mat.Product(a.T(), b)
-		full.EachRow(func(i int, row []T) {
-			cols, values := c.Row(i)
-			for e, j := range cols {
-				values[e] += alpha * row[j]
-			}
-		})
-		return
-	}
-	const depth, height = 256, 256 // samples in one dot product; rows in one task
-	bands := c.bands(depth)
-	left, right := mat.New[T](c.rows, min(depth, a.Rows())), mat.New[T](c.cols, min(depth, a.Rows()))
-	for lo := 0; lo < a.Rows(); lo += depth {
-		n := min(depth, a.Rows()-lo)
-		left, right := left.Slice(0, c.rows, 0, n), right.Slice(0, c.cols, 0, n)
-		mat.Copy(left, a.RowRange(lo, lo+n).T())
-		mat.Copy(right, b.RowRange(lo, lo+n).T())
-		par.Ranges(c.rows, height, func(first, last int) {
-			bands.each(first, last, func(i, from, to int) {
-				row := left.Row(i)
-				for e := from; e < to; e++ {
-					c.values[e] += alpha * kernel.Dot(row, right.Row(int(c.indices[e])))
-				}
-			})
-		})
 	}
 }
 
@@ -203,11 +168,11 @@ type bands struct {
 	cuts  []int
 }
 
-// bands returns bands that meet a cacheful of a tile of the given width, or wider
+// bands returns bands that meet a cacheful of a tile, or wider
 // ones if a row would have only a few entries in each.
-func (c *CSR[T]) bands(width int) bands {
+func (c *CSR[T]) bands() bands {
 	const fewEntries = 8
-	count := min((c.cols*width-1)/kernel.BlockLen[T]()+1, c.NNZ()/(fewEntries*c.rows+1))
+	count := min((c.cols*tileWidth-1)/kernel.BlockLen[T]()+1, c.NNZ()/(fewEntries*c.rows+1))
 	if count <= 1 {
 		return bands{1, c.starts}
 	}
@@ -233,7 +198,7 @@ func (b bands) each(first, last int, visit func(i, from, to int)) {
 	}
 }
 
-func checkProduct(dst interface{ Dims() (int, int) }, m, k, kb, n int) {
+func checkProduct[T mat.Float](dst *mat.Dense[T], m, k, kb, n int) {
 	if rows, cols := dst.Dims(); k != kb || rows != m || cols != n {
 		panic(fmt.Sprintf("sparse: product of %d×%d and %d×%d into %d×%d", m, k, kb, n, rows, cols))
 	}

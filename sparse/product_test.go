@@ -50,23 +50,13 @@ func products[T mat.Float](t *testing.T) {
 			check("Mul", wx, func(dst *mat.Dense[T]) { c.Mul(dst, xT) })
 			check("Project", wx.T().Clone(), func(dst *mat.Dense[T]) { c.Project(dst, x) })
 			check("BackProject", plainProduct(y, w), func(dst *mat.Dense[T]) { c.BackProject(dst, y) })
-
-			want := plainProduct(y.T().Clone(), x)
-			want.EachRow(func(i int, row []T) {
-				mat.Mask(row, w.Row(i))
-				mat.Scale(row, -2)
-				mat.Axpy(row, 1, w.Row(i))
-			})
-			if c.AddSampled(-2, y, x); !same(c.Dense(), want) {
-				t.Errorf("AddSampled: wrong for %v and %d samples", s, n)
-			}
 		}
 	}
 }
 
 func TestDenseWins(t *testing.T) {
 	thin, thick := draw(t, 200, 0.04), draw(t, 200, 0.8)
-	if thin.denseWins(1000, productCost) || thick.denseWins(5, productCost) || !thick.denseWins(1000, productCost) {
+	if thin.denseWins(1000) || thick.denseWins(5) || !thick.denseWins(1000) {
 		t.Error("only a dense matrix and a large batch should take the dense product")
 	}
 }
@@ -78,7 +68,6 @@ func TestSameBitsOnAnyCores(t *testing.T) {
 		w := draw(t, 1100, 0.02)
 		x, y := w.Dense().RowRange(0, 70), mat.New[float32](70, 1100)
 		w.Project(y, x)
-		w.AddSampled(0.1, y, x)
 		w.BackProject(x, y)
 		return x
 	}
@@ -93,7 +82,6 @@ func TestMisusePanics(t *testing.T) {
 		"2×2 and 2×3 into 2×2": func() { c.Mul(square, wide) },
 		"2×3 and 2×2 into 2×2": func() { c.Project(square, wide) },
 		"2×2 and 2×2 into 2×3": func() { c.BackProject(wide, square) },
-		"3×2 and 2×2 into 2×2": func() { c.AddSampled(1, wide, square) },
 		"overlaps":             func() { c.Project(square, square) },
 		"2×2 under 0×3":        func() { Stack(3, c) },
 	} {
@@ -135,7 +123,6 @@ func BenchmarkProduct(b *testing.B) {
 		run("Project", func() { w.Project(y, x) })
 		run("BackProject", func() { w.BackProject(y, x) })
 		run("Mul", func() { w.Mul(yT, xT) })
-		run("AddSampled", func() { w.AddSampled(0, x, x) })
 	}
 }
 
@@ -149,11 +136,6 @@ func BenchmarkCrossover(b *testing.B) {
 		b.Run(fmt.Sprint("Project/", density), func(b *testing.B) {
 			for b.Loop() {
 				w.Project(y, x)
-			}
-		})
-		b.Run(fmt.Sprint("AddSampled/", density), func(b *testing.B) {
-			for b.Loop() {
-				w.AddSampled(0, x, x)
 			}
 		})
 	}
