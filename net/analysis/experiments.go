@@ -29,7 +29,7 @@ func sparseTable() *Experiment {
 	// Chosen on the validation part. A thinner row fits less of each target, so it
 	// takes longer steps, and more of them.
 	settings := map[float64]net.Config{
-		784: {Passes: 10},
+		784: {Passes: 20},
 		256: {Passes: 12, Beta: 0.7, Eta: 1.5, Lambda: 1},
 		128: {Passes: 18, Beta: 1, Eta: 1.5, Lambda: 0.5},
 		64:  {Passes: 36, Beta: 1, Eta: 1.5, Lambda: 0.5},
