@@ -3,6 +3,7 @@ package mat
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/cstp/cstp/mat/kernel"
 )
@@ -57,6 +58,10 @@ func AddRows[T Float](y []T, m *Dense[T], rows []int32, weights []T) {
 
 // MaxAbs returns the largest |x[i]|. With a NaN in x, the result is unspecified.
 func MaxAbs[T Float](x []T) T { return kernel.MaxAbs(x) }
+
+// ArgMax returns the first place of the largest element of x, which must not be
+// empty. With a NaN in x, it returns −1.
+func ArgMax[T Float](x []T) int { return slices.Index(x, slices.Max(x)) }
 
 // Norm returns the Euclidean length of x, even if its square is out of T's range.
 func Norm[T Float](x []T) T {

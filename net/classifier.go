@@ -18,8 +18,6 @@ func softmax(scores []float32) {
 	mat.Scale(scores, float32(1/sum))
 }
 
-func argMax(x []float32) int { return slices.Index(x, slices.Max(x)) }
-
 // residuals replaces each row of scores by target − softmax(scores), which is
 // minus the gradient of the cross entropy. The target is the label, with a share
 // smoothing of it spread over all classes. It returns how the scores did.
@@ -29,7 +27,7 @@ func residuals(scores *Matrix, label func(i int) int, smoothing float64) (s scor
 		softmax(p)
 		s.Samples++
 		s.Loss -= math.Log(float64(p[class]))
-		if argMax(p) != class {
+		if mat.ArgMax(p) != class {
 			s.Errors++
 		}
 		for j := range p {

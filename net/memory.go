@@ -56,6 +56,14 @@ func (t *trainer) memoryNeeded() float64 {
 	return 4 * (kept + passing)
 }
 
+// hiddenWeights counts the entries of the hidden layers' W, taken as dense, for n features.
+func (c *Config) hiddenWeights(n int) (count float64) {
+	for _, m := range c.Layers {
+		count, n = count+float64(m)*float64(n), m
+	}
+	return count
+}
+
 // tableWidth is the widest row that trainer.activations is asked for: the input
 // of a dictionary, or of the classifier.
 func (t *trainer) tableWidth() int {

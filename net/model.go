@@ -75,7 +75,7 @@ func (m *Model) Classify(x *Matrix) ([]string, error) {
 	}
 	names := make([]string, x.Rows())
 	for i := range names {
-		names[i] = m.Schema.Classes[argMax(probabilities.Row(i))]
+		names[i] = m.Schema.Classes[mat.ArgMax(probabilities.Row(i))]
 	}
 	return names, nil
 }
@@ -162,7 +162,7 @@ func (m *Model) Evaluate(ctx context.Context, set *data.Set) (*Evaluation, error
 		}
 		for i := range probabilities.Rows() {
 			p, class := probabilities.Row(i), set.Label(lo+i)
-			guess := argMax(p)
+			guess := mat.ArgMax(p)
 			if e.Confusion[class][guess]++; guess != class {
 				e.Errors++
 			}

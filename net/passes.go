@@ -23,11 +23,7 @@ func (c Config) choosePasses(ctx context.Context, set *data.Set) (int, error) {
 		worthwhile                 = 0.97 // of the best loss so far
 		wantHeld                   = 200  // samples over all splits
 	)
-	weights, n := 0.0, set.Features()
-	for _, m := range c.Layers {
-		weights, n = weights+float64(m)*float64(n), m
-	}
-	if c.Passes <= mostUsualPasses || set.Len() < fewestSamples || weights > mostWeights || c.Method != nil {
+	if c.Passes <= mostUsualPasses || set.Len() < fewestSamples || c.hiddenWeights(set.Features()) > mostWeights || c.Method != nil {
 		return c.Passes, nil
 	}
 	var candidates []int

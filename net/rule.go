@@ -33,11 +33,7 @@ func TrainByRule(ctx context.Context, set *data.Set, config Config, rule Rule) (
 	}
 	c = c.withDefaults(set)
 	c.K = c.Layers
-	count, n := 0.0, set.Features()
-	for _, m := range c.Layers {
-		count, n = count+float64(m)*float64(n), m
-	}
-	if err := c.checkMemory(4 * ruleCopies * count); err != nil {
+	if err := c.checkMemory(4 * ruleCopies * c.hiddenWeights(set.Features())); err != nil {
 		return nil, err
 	}
 	model, err := Train(ctx, set, c)

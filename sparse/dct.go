@@ -77,7 +77,7 @@ func (d *DCT[T]) apply(dst, x *mat.Dense[T], factors []*CSR[T]) {
 		return
 	}
 	height := factors[0].rows // no factor is taller
-	eachTile(x.Rows(), tileWidth, height, height, func(lo, hi int, in, out *mat.Dense[T]) {
+	eachTile(x.Rows(), height, height, func(lo, hi int, in, out *mat.Dense[T]) {
 		mat.Copy(in.Slice(0, d.n, 0, hi-lo), x.RowRange(lo, hi).T())
 		for _, f := range factors {
 			f.mulTile(out.RowRange(0, f.rows), in, bands{1, f.starts})

@@ -48,7 +48,7 @@ func (c *CSR[T]) Mul(dst, b *mat.Dense[T]) {
 		mat.Mul(dst, c.Dense(), b)
 	default:
 		bands := c.bands()
-		eachTile(b.Cols(), tileWidth, c.cols, c.rows, func(lo, hi int, in, out *mat.Dense[T]) {
+		eachTile(b.Cols(), c.cols, c.rows, func(lo, hi int, in, out *mat.Dense[T]) {
 			mat.Copy(in.Slice(0, c.cols, 0, hi-lo), b.Slice(0, c.cols, lo, hi))
 			c.mulTile(out, in, bands)
 			mat.Copy(dst.Slice(0, c.rows, lo, hi), out.Slice(0, c.rows, 0, hi-lo))
@@ -70,7 +70,7 @@ func (c *CSR[T]) Project(dst, x *mat.Dense[T]) {
 		mat.Mul(dst, x, c.Dense().T())
 	default:
 		bands := c.bands()
-		eachTile(x.Rows(), tileWidth, c.cols, c.rows, func(lo, hi int, in, out *mat.Dense[T]) {
+		eachTile(x.Rows(), c.cols, c.rows, func(lo, hi int, in, out *mat.Dense[T]) {
 			mat.Copy(in.Slice(0, c.cols, 0, hi-lo), x.RowRange(lo, hi).T())
 			c.mulTile(out, in, bands)
 			mat.Copy(dst.RowRange(lo, hi), out.Slice(0, c.rows, 0, hi-lo).T())
@@ -148,9 +148,9 @@ func (c *CSR[T]) mulTile(out, in *mat.Dense[T], bands bands) {
 
 // eachTile cuts count vectors into tiles, and calls body on them in parallel with
 // scratch matrices of the two heights.
-func eachTile[T mat.Float](count, width, inRows, outRows int, body func(lo, hi int, in, out *mat.Dense[T])) {
+func eachTile[T mat.Float](count, inRows, outRows int, body func(lo, hi int, in, out *mat.Dense[T])) {
 	var scratch sync.Pool
-	width = min(width, (count+15)&^15)
+	width := min(tileWidth, (count+15)&^15)
 	par.Ranges(count, width, func(lo, hi int) {
 		pair, ok := scratch.Get().(*[2]*mat.Dense[T])
 		if !ok {

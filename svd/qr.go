@@ -66,7 +66,7 @@ func (h *householder[T]) gatherLongest(first, end int) (rival T) {
 	n, m := h.vectors.Dims()
 	lengths := rowNorms(h.vectors.Slice(first, n, first, m))
 	for i := range end - first {
-		best := i + longest(lengths[i:])
+		best := i + mat.ArgMax(lengths[i:])
 		h.swap(first+i, first+best)
 		lengths[i], lengths[best] = lengths[best], lengths[i]
 	}
@@ -90,7 +90,7 @@ func (h *householder[T]) factorPanel(first, end int, pivot bool, rival T) reflec
 	for ; k < size; k++ {
 		j := first + k
 		if pivot {
-			best := k + longest(lengths[k:])
+			best := k + mat.ArgMax(lengths[k:])
 			if lengths[best] < rival/2 {
 				break
 			}

@@ -89,6 +89,3 @@ func descending[T mat.Float](x []T) []int {
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(x[j], x[i]) })
 	return order
 }
-
-// longest returns the index of the first largest entry.
-func longest[T mat.Float](lengths []T) int { return slices.Index(lengths, slices.Max(lengths)) }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cstp/cstp/data"
+	"github.com/cstp/cstp/mat"
 	"github.com/cstp/cstp/net"
 )
 
@@ -105,7 +105,7 @@ func (w *predictionWriter) write(probabilities *net.Matrix, files []string) erro
 	}
 	for i := range probabilities.Rows() {
 		row := probabilities.Row(i)
-		p := prediction{Label: w.classes[slices.Index(row, slices.Max(row))]}
+		p := prediction{Label: w.classes[mat.ArgMax(row)]}
 		if files != nil {
 			p.File = files[i]
 		}

@@ -33,7 +33,7 @@ func busiestUnits(h *net.Matrix, n int) *net.Matrix {
 	}
 	units := mat.New[float32](min(n, h.Cols()), h.Cols())
 	for i := range units.Rows() {
-		j := highest(norms)
+		j := mat.ArgMax(norms)
 		units.Set(i, j, 1)
 		norms[j] = -1
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cstp/cstp/data"
+	"github.com/cstp/cstp/mat"
 	"github.com/cstp/cstp/net"
 )
 
@@ -27,7 +28,7 @@ func Mistakes(ctx context.Context, m *net.Model, set *data.Set, n int) ([]Mistak
 	err = predictBlocks(ctx, m, set, nil, func(lo int, probabilities *net.Matrix) {
 		for i := range probabilities.Rows() {
 			p, class := probabilities.Row(i), set.Label(lo+i)
-			if guess := highest(p); guess != class {
+			if guess := mat.ArgMax(p); guess != class {
 				worst = append(worst, Mistake{lo + i, names[class], names[guess], float64(p[guess])})
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/cstp/cstp/data"
 	"github.com/cstp/cstp/mat"
@@ -103,14 +102,12 @@ func fitLinear(ctx context.Context, h, y *net.Matrix) (*net.Layer, error) {
 // first row is that of sample lo.
 func hits(scores *net.Matrix, set *data.Set, lo int) (n int) {
 	for i := range scores.Rows() {
-		if highest(scores.Row(i)) == set.Label(lo+i) {
+		if mat.ArgMax(scores.Row(i)) == set.Label(lo+i) {
 			n++
 		}
 	}
 	return n
 }
-
-func highest(scores []float32) int { return slices.Index(scores, slices.Max(scores)) }
 
 // predictBlocks gives use the probabilities of each block of a set, which starts
 // at sample lo. alter, if not nil, first changes each sample in place.

@@ -6,7 +6,6 @@
     CSTP_LOAD_DIR=DIR go test ./data -run - -bench Files
 """
 
-import gzip
 import sys
 import time
 from pathlib import Path
@@ -15,15 +14,12 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-MNIST = Path(__file__).parent.parent / "mnist"
+import mnist
 
 
 def make(folder):
-    def idx(name, header):
-        return np.frombuffer(gzip.decompress((MNIST / name).read_bytes()), np.uint8, offset=header)
-
-    images = idx("train-images-idx3-ubyte.gz", 16).reshape(-1, 28, 28)
-    labels = idx("train-labels-idx1-ubyte.gz", 8)
+    pixels, labels = mnist.load("train")
+    images = pixels.reshape(-1, 28, 28)
     for digit in range(10):
         (folder / "png" / str(digit)).mkdir(parents=True, exist_ok=True)
     for i, (image, label) in enumerate(zip(images, labels)):

@@ -4,13 +4,14 @@ Usage: python svd.py jacobi [TYPE]  time gejsv, and gesdd for reference
        python svd.py matrices DIR   write Procrustes problems from dictionary learning on MNIST
        python svd.py polar DIR      time gesdd and the product on them
 """
-import gzip
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import scipy.linalg
+
+import mnist
 
 rng = np.random.default_rng(1)
 
@@ -47,8 +48,7 @@ def keep(values, key, k):
 
 def matrices(folder):
     """Writes XᵀS and the previous Dᵀ at Algorithm 2's second round, for 784-4000-3000."""
-    images = gzip.open(Path(__file__).parent.parent / "mnist/train-images-idx3-ubyte.gz").read()
-    h = np.frombuffer(images, np.uint8, offset=16).reshape(-1, 784)[:12000].astype("float32")
+    h = mnist.load("train")[0][:12000].astype("float32")
     h -= h.mean(0)
     h /= h.std()
     for m, n in (4000, 784), (3000, 4000):
