@@ -1,9 +1,11 @@
 package data
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/cstp/cstp/mat"
@@ -167,6 +169,19 @@ func (s *Set) Matrix(lo, hi int) *mat.Dense[float32] {
 		}
 	})
 	return x
+}
+
+// Blocks yields copies of a few hundred samples at a time, each with the number
+// of its first sample. It ends early if ctx is cancelled, so check ctx.Err after it.
+func (s *Set) Blocks(ctx context.Context) iter.Seq2[int, *mat.Dense[float32]] {
+	const rows = 600
+	return func(yield func(int, *mat.Dense[float32]) bool) {
+		for lo := 0; lo < s.Len() && ctx.Err() == nil; lo += rows {
+			if !yield(lo, s.Matrix(lo, min(s.Len(), lo+rows))) {
+				return
+			}
+		}
+	}
 }
 
 // WithShape returns s with its samples taken as images of the given shape.

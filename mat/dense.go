@@ -87,6 +87,15 @@ func (m *Dense[T]) Row(i int) []T {
 // The stride equals the number of columns unless m is a view of some columns.
 func (m *Dense[T]) Raw() (data []T, stride int) { return m.data, m.stride }
 
+// Values returns the elements in place, row after row. It panics if m is a view
+// of some columns, whose rows lie apart.
+func (m *Dense[T]) Values() []T {
+	if len(m.data) != m.rows*m.cols {
+		panic("mat: the values of a view of some columns")
+	}
+	return m.data
+}
+
 // Slice returns a view of rows [r0, r1) and columns [c0, c1).
 func (m *Dense[T]) Slice(r0, r1, c0, c1 int) *Dense[T] {
 	if r0 < 0 || r0 > r1 || r1 > m.rows || c0 < 0 || c0 > c1 || c1 > m.cols {

@@ -2,12 +2,14 @@ package mat
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cstp/cstp/mat/kernel"
@@ -140,6 +142,38 @@ func testSymMul[T Float](t *testing.T) {
 	}
 }
 
+// expiring is a context that is cancelled once it has been asked a few times.
+type expiring struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (e *expiring) Err() error {
+	if e.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestProductContext(t *testing.T) {
+	x := random[float32](rand.New(rand.NewPCG(4, 4)), 20, 3000)
+	want := Product(x, x.T())
+	for _, product := range []func(context.Context, Matrix[float32], Operand[float32]) (*Dense[float32], error){
+		ProductContext[float32], SymProductContext[float32],
+	} {
+		for _, a := range []Matrix[float32]{x, x.T().Clone().T()} {
+			if got, err := product(t.Context(), a, x.T()); err != nil || !slices.Equal(got.Values(), want.Values()) {
+				t.Errorf("%T: differs from Product, with error %v", a, err)
+			}
+			midway := &expiring{Context: t.Context()}
+			midway.left.Store(3)
+			if got, err := product(midway, a, x.T()); got != nil || err != context.Canceled {
+				t.Errorf("%T: a product cancelled midway gave error %v", a, err)
+			}
+		}
+	}
+}
+
 func TestProductBitsIgnoreTheNumberOfCores(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	x, w := random[float32](rng, 333, 401), random[float32](rng, 401, 403)
@@ -180,6 +214,7 @@ func TestMisusePanics(t *testing.T) {
 		"overlaps":        func() { Mul(m, m, Identity[float32](2)) },
 		"3 elements":      func() { FromSlice(2, 2, []float32{1, 2, 3}) },
 		"lengths 2 and 1": func() { Dot(m.Row(0), []float32{1}) },
+		"some columns":    func() { m.Slice(0, 2, 0, 1).Values() },
 		"out of range":    func() { m.At(0, 2) },
 	} {
 		t.Run(want, func(t *testing.T) {

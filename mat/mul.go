@@ -1,6 +1,7 @@
 package mat
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/cstp/cstp/mat/kernel"
@@ -36,11 +37,32 @@ func SymMul[T Float](dst *Dense[T], a Matrix[T]) {
 
 // Product returns a·b in a new matrix.
 func Product[T Float](a Matrix[T], b Operand[T]) *Dense[T] {
+	c, _ := product[T]{}.result(a, b) // only a cancelled product fails
+	return c
+}
+
+// ProductContext is Product for large factors: it stops soon after ctx is cancelled.
+func ProductContext[T Float](ctx context.Context, a Matrix[T], b Operand[T]) (*Dense[T], error) {
+	return product[T]{ctx: ctx}.result(a, b)
+}
+
+// SymProductContext is ProductContext at half the cost, if a·b is symmetric.
+func SymProductContext[T Float](ctx context.Context, a Matrix[T], b Operand[T]) (*Dense[T], error) {
+	c, err := product[T]{ctx: ctx, lower: true}.result(a, b)
+	if err == nil {
+		MirrorLower(c)
+	}
+	return c, err
+}
+
+func (p product[T]) result(a Matrix[T], b Operand[T]) (*Dense[T], error) {
 	rows, _ := a.Dims()
 	_, cols := b.Dims()
-	dst := New[T](rows, cols)
-	Mul(dst, a, b)
-	return dst
+	p.c, p.alpha = New[T](rows, cols), 1
+	if multiply(p, a, b); p.cancelled() {
+		return nil, p.ctx.Err()
+	}
+	return p.c, nil
 }
 
 // MulVec sets y = a·x. It panics if y overlaps a or x.

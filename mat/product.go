@@ -22,6 +22,8 @@ package mat
 // change a bit of the result.
 
 import (
+	"context"
+
 	"github.com/cstp/cstp/mat/kernel"
 	"github.com/cstp/cstp/mat/par"
 )
@@ -42,7 +44,10 @@ type product[T Float] struct {
 	depth      int
 	alpha      T
 	add, lower bool
+	ctx        context.Context // or nil
 }
+
+func (p *product[T]) cancelled() bool { return p.ctx != nil && p.ctx.Err() != nil }
 
 // A span is the range [lo, hi) of rows, columns or terms.
 type span struct{ lo, hi int }
@@ -73,7 +78,7 @@ func (p product[T]) run() {
 		height := roundUp(rows.len(), kernel.TileRows)
 		slabDepth := min(p.depth, roundUp(slabLen/height, step))
 		slab := borrow[T](&slabScratch, height*slabDepth)
-		for lo := 0; lo < p.depth; lo += slabDepth {
+		for lo := 0; lo < p.depth && !p.cancelled(); lo += slabDepth {
 			terms := span{lo, min(p.depth, lo+slabDepth)}
 			packLeft(*slab, p.a.stored, rows, terms)
 			p.tiles(rows, terms, *slab)
@@ -126,7 +131,7 @@ func (p *product[T]) tile(rows, cols, terms span, slab []T) {
 	if slab != nil {
 		s.ARow, s.AStep, s.ANext = 1, kernel.TileRows, kernel.TileRows*terms.len()
 	}
-	for lo := terms.lo; lo < terms.hi; lo += step {
+	for lo := terms.lo; lo < terms.hi && !p.cancelled(); lo += step {
 		block := span{lo, min(terms.hi, lo+step)}
 		s.Depth, s.Add = block.len(), p.add || lo > 0
 		if p.b.packed != nil {

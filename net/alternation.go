@@ -23,8 +23,7 @@ type alternation struct {
 
 func (a *Autoencoder) fit(ctx context.Context, set *data.Set) error {
 	sums := solve.NewMoments[float64](set.Features(), 0)
-	for lo := 0; lo < set.Len() && ctx.Err() == nil; lo += blockRows {
-		x := set.Matrix(lo, min(set.Len(), lo+blockRows))
+	for _, x := range set.Blocks(ctx) {
 		x.EachRow(func(_ int, row []float32) { a.Scaling.Apply(row) })
 		sums.Add(convert[float64](x), mat.New[float64](x.Rows(), 0))
 	}
@@ -53,7 +52,7 @@ func (a *Autoencoder) fit(ctx context.Context, set *data.Set) error {
 
 // fitDecoder solves (W·C·Wᵀ)·Vᵀ = W·C.
 func (s *alternation) fitDecoder() (err error) {
-	if s.wc, err = product(s.ctx, s.w, s.c); err != nil {
+	if s.wc, err = mat.ProductContext(s.ctx, s.w, s.c); err != nil {
 		return err
 	}
 	s.v, err = s.divide(s.wc, s.w)
@@ -69,7 +68,7 @@ func (s *alternation) fitDenseEncoder() (err error) {
 
 // divide returns (a·bᵀ)⁻¹·a, damped for a code that is wider than the data's rank.
 func (s *alternation) divide(a, b *mat.Dense[float64]) (*mat.Dense[float64], error) {
-	gram, err := product(s.ctx, a, b.T())
+	gram, err := mat.ProductContext(s.ctx, a, b.T())
 	if err != nil {
 		return nil, err
 	}
@@ -96,11 +95,11 @@ func (s *alternation) solveDamped(x, gram *mat.Dense[float64], weight float64) e
 //	G[i,i]·C[S,S]·change = (Vᵀ·C − G·W·C)[i,S]
 func (s *alternation) fitSparseEncoder(w *sparse.CSR[float32]) error {
 	const damping = 1e-2 // or a weight could grow without limit on an input that is hardly ever lit
-	g, err := product(s.ctx, s.v, s.v.T())
+	g, err := mat.ProductContext(s.ctx, s.v, s.v.T())
 	if err != nil {
 		return err
 	}
-	wanted, err := product(s.ctx, s.v, s.c)
+	wanted, err := mat.ProductContext(s.ctx, s.v, s.c)
 	if err != nil {
 		return err
 	}

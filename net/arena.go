@@ -26,7 +26,7 @@ func (a *arena) matrix(rows, cols int) *Matrix {
 	buffer := &a.buffers[a.lent]
 	a.lent++
 	if len(*buffer) < rows*cols {
-		*buffer, _ = mat.New[float32](rows, cols).Raw()
+		*buffer = mat.New[float32](rows, cols).Values()
 	}
 	return mat.FromSlice(rows, cols, (*buffer)[:rows*cols])
 }
@@ -45,12 +45,6 @@ func (a *arena) backProject(l Linear, y *Matrix) *Matrix {
 	return x
 }
 
-// values returns the elements of a matrix that is not a view of some columns.
-func values(m *Matrix) []float32 {
-	data, _ := m.Raw()
-	return data
-}
-
 // weights returns the entries that a projection stores, in place.
 func weights(w Linear) []float32 {
 	switch w := w.(type) {
@@ -60,7 +54,7 @@ func weights(w Linear) []float32 {
 		_, _, stored := w.Raw()
 		return stored
 	}
-	return values(w.Dense())
+	return w.Dense().Values()
 }
 
 // energy returns Σ x².
@@ -75,9 +69,9 @@ func energy(x []float32) float64 {
 // distance returns |a − b|², counting only the entries where mask, if any, is not zero.
 func distance(a, b, mask *Matrix) float64 {
 	gap := a.Clone()
-	mat.Axpy(values(gap), -1, values(b))
+	mat.Axpy(gap.Values(), -1, b.Values())
 	keepSupport(gap, mask)
-	return energy(values(gap))
+	return energy(gap.Values())
 }
 
 // keepSupport zeroes x wherever support is zero. A nil support keeps everything.

@@ -95,8 +95,7 @@ func (a *Autoencoder) MeanSquaredError(ctx context.Context, set *data.Set) (floa
 		return 0, err
 	}
 	var sum float64
-	for lo := 0; lo < set.Len() && ctx.Err() == nil; lo += blockRows {
-		x := set.Matrix(lo, min(set.Len(), lo+blockRows))
+	for _, x := range set.Blocks(ctx) {
 		codes, err := a.Encode(x)
 		if err != nil {
 			return 0, err

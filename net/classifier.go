@@ -70,10 +70,10 @@ func (t *trainer) fitClassifier(pass int) error {
 				return diverged(inLayer(last-1, err))
 			}
 			result.add(residuals(r, func(i int) int { return t.set.Label(order.at(lo + i)) }, 0))
-			mat.Scale(values(velocity), momentum)
-			mat.Axpy(values(velocity), -weightDecay, values(w))
+			mat.Scale(velocity.Values(), momentum)
+			mat.Axpy(velocity.Values(), -weightDecay, w.Values())
 			mat.MulAdd(velocity, 1/float32(x.Rows()), r.T(), x)
-			mat.Axpy(values(w), float32(rate), values(velocity))
+			mat.Axpy(w.Values(), float32(rate), velocity.Values())
 		}
 	}
 	t.report(PhaseClassifier, last, epochs, epochs)

@@ -127,5 +127,5 @@ func (s span) extend(ctx context.Context, dq *Matrix) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	return product(ctx, to, from.T())
+	return mat.ProductContext(ctx, to, from.T())
 }

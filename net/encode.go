@@ -63,10 +63,10 @@ func putVector(f *safetensors.File, name string, v []float32) {
 }
 
 func putMatrix(f *safetensors.File, name string, m *Matrix) {
-	if len(values(m)) != m.Rows()*m.Cols() { // a view of some columns
+	if len(m.Values()) != m.Rows()*m.Cols() { // a view of some columns
 		m = m.Clone()
 	}
-	f.Tensors[name] = safetensors.Tensor{Shape: []int{m.Rows(), m.Cols()}, F32: values(m)}
+	f.Tensors[name] = safetensors.Tensor{Shape: []int{m.Rows(), m.Cols()}, F32: m.Values()}
 }
 
 func putSparse(f *safetensors.File, name string, c *sparse.CSR[float32]) {

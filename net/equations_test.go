@@ -76,7 +76,7 @@ func TestRecoveryOnTheSupportIsDampedLeastSquares(t *testing.T) {
 				clear(row)
 			}
 		})
-		want := must(solve.Ridge(background, a, y.RowRange(i, i+1).T().Clone(), 0.5*energy(values(w))/16))
+		want := must(solve.Ridge(background, a, y.RowRange(i, i+1).T().Clone(), 0.5*energy(w.Values())/16))
 		near(t, "x", got.RowRange(i, i+1), want.T().Clone(), 1e-4)
 	}
 }
@@ -101,7 +101,7 @@ func TestResidualsAreTheGradientOfTheLoss(t *testing.T) {
 func TestFitsFollowTheEquations(t *testing.T) {
 	const lambda = 0.05
 	ridge := func(x, y *Matrix) *Matrix {
-		return must(solve.Ridge(background, x, y, lambda*energy(values(x))/float64(x.Cols()))).T().Clone()
+		return must(solve.Ridge(background, x, y, lambda*energy(x.Values())/float64(x.Cols()))).T().Clone()
 	}
 	for _, m := range []int{12, 30} {
 		h, target := gaussian(seeded(1), 90, 20, 1), gaussian(seeded(2), 90, m, 1)
@@ -138,7 +138,7 @@ func TestASparseProjectionIsFittedOnItsPattern(t *testing.T) {
 
 func TestABatchFitIsRidgeTowardThePresentWeights(t *testing.T) {
 	h, delta, w := gaussian(seeded(1), 10, 25, 2), gaussian(seeded(2), 10, 7, 1), gaussian(seeded(3), 7, 25, 1)
-	power := energy(values(h)) / 250
+	power := energy(h.Values()) / 250
 	extended := mat.New[float32](10, 26)
 	extended.EachRow(func(i int, row []float32) { copy(row, append(slices.Clone(h.Row(i)), float32(math.Sqrt(power)))) })
 	change := must(solve.Ridge(background, extended, delta, 3*power*10))

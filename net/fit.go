@@ -25,7 +25,7 @@ func newMoments(l *Layer) *moments {
 
 func (s *moments) add(h, targets *Matrix) {
 	s.Add(h, targets)
-	s.targetEnergy += energy(values(targets))
+	s.targetEnergy += energy(targets.Values())
 }
 
 // fit returns the layer with a new W and, if it is a learned one, a new D.
@@ -71,7 +71,7 @@ func (s *moments) fitProjection(ctx context.Context, old *Layer, lambda float64)
 		}
 		fitted, err := solveRidge(ctx, submatrix(gram, inputs), b, weight)
 		if err == nil {
-			copy(row, values(fitted))
+			copy(row, fitted.Values())
 		}
 		return err
 	})
@@ -95,7 +95,7 @@ func (s *moments) fitDictionary(ctx context.Context, span span, lambda float64) 
 	if err != nil {
 		return nil, err
 	}
-	cross, err := product(ctx, r, s.Cross())
+	cross, err := mat.ProductContext(ctx, r, s.Cross())
 	if err != nil {
 		return nil, err
 	}
@@ -103,14 +103,14 @@ func (s *moments) fitDictionary(ctx context.Context, span span, lambda float64) 
 	if err != nil || span.basis == nil {
 		return d, err
 	}
-	return product(ctx, d, span.basis.T())
+	return mat.ProductContext(ctx, d, span.basis.T())
 }
 
 // loss returns Σ|t − D·W·h|² and Σ|t|².
 func (s *moments) loss(l *Layer) share {
 	a := l.Dense()
 	gap := project(Full{s.Gram()}, a) // A·Σhhᵀ − 2·Σthᵀ
-	mat.Axpy(values(gap), -2, values(s.Cross().T().Clone()))
+	mat.Axpy(gap.Values(), -2, s.Cross().T().Clone().Values())
 	sum := par.Sum(a.Rows(), func(i int) float64 { return float64(mat.Dot(a.Row(i), gap.Row(i))) })
 	return share{max(0, s.targetEnergy+sum), s.targetEnergy}
 }
@@ -133,22 +133,11 @@ func solveRidge(ctx context.Context, gram, cross *Matrix, weight float64) (*Matr
 
 // congruence returns r·c·rᵀ.
 func congruence(ctx context.Context, r, c *Matrix) (*Matrix, error) {
-	rc, err := product(ctx, r, c)
+	rc, err := mat.ProductContext(ctx, r, c)
 	if err != nil {
 		return nil, err
 	}
-	return product(ctx, rc, r.T())
-}
-
-// product returns a·b, in blocks short enough to notice a cancellation.
-func product[T mat.Float](ctx context.Context, a *mat.Dense[T], b mat.Matrix[T]) (*mat.Dense[T], error) {
-	_, cols := b.Dims()
-	c := mat.New[T](a.Rows(), cols)
-	for lo := 0; lo < a.Rows() && ctx.Err() == nil; lo += blockRows {
-		hi := min(a.Rows(), lo+blockRows)
-		mat.Mul(c.RowRange(lo, hi), a.RowRange(lo, hi), b)
-	}
-	return c, ctx.Err()
+	return mat.ProductContext(ctx, rc, r.T())
 }
 
 func convert[To, From mat.Float](m *mat.Dense[From]) *mat.Dense[To] {

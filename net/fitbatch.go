@@ -27,7 +27,7 @@ func (t *trainer) prepareFits(layers []*Layer, h []*Matrix) ([]batchFit, error) 
 	batch, fits := h[0].Rows(), make([]batchFit, len(layers))
 	grams := t.tmp.matrix(len(layers)*batch, batch)
 	return fits, par.Try(t.ctx, len(layers), func(l int) error {
-		power := energy(values(h[l])) / float64(len(values(h[l])))
+		power := energy(h[l].Values()) / float64(len(h[l].Values()))
 		if power < 0x1p-60 { // no input: only the bias can learn
 			power = 1
 		}
@@ -36,7 +36,7 @@ func (t *trainer) prepareFits(layers []*Layer, h []*Matrix) ([]batchFit, error) 
 			return nil
 		}
 		gram := grams.RowRange(l*batch, (l+1)*batch)
-		for i, all := 0, values(gram); i < len(all); i++ {
+		for i, all := 0, gram.Values(); i < len(all); i++ {
 			all[i] = float32(power)
 		}
 		mat.MulAddLower(gram, 1, h[l], h[l].T())
@@ -58,7 +58,7 @@ func (t *trainer) fitBatch(f batchFit, delta *Matrix, size float32) share {
 	mat.Mul(a, f.inverse, delta)
 	mat.MulAdd(f.layer.W.Dense(), size, a.T(), f.h)
 	addRows(f.layer.Bias, size*float32(f.power), a)
-	return share{f.weight * f.weight * energy(values(a)), energy(values(delta))}
+	return share{f.weight * f.weight * energy(a.Values()), energy(delta.Values())}
 }
 
 // addRows adds alpha times the sum of m's rows to y.

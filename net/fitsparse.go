@@ -12,7 +12,7 @@ import (
 func (t *trainer) fitSparseBatch(f batchFit, w *sparse.CSR[float32], delta *Matrix, size float32) share {
 	const grain = 32 // rows that are worth handing to another core
 	m, n := w.Dims()
-	batch, whole := delta.Rows(), energy(values(delta))
+	batch, whole := delta.Rows(), energy(delta.Values())
 
 	// One row for each input and for each unit, so that vectors run along the batch.
 	inputs, targets := t.tmp.matrix(n, batch), t.tmp.matrix(m, batch)

@@ -47,7 +47,7 @@ func fileBytes(m *Model) []byte {
 // near fails unless |got − want| ≤ tolerance·|want|.
 func near(t *testing.T, what string, got, want *Matrix, tolerance float64) {
 	t.Helper()
-	if gap := math.Sqrt(distance(got, want, nil) / energy(values(want))); !(gap <= tolerance) {
+	if gap := math.Sqrt(distance(got, want, nil) / energy(want.Values())); !(gap <= tolerance) {
 		t.Errorf("%s: relative error %.3g, want at most %g", what, gap, tolerance)
 	}
 }

@@ -240,5 +240,5 @@ func (m *Model) RelativeError(x, rebuilt *Matrix) float64 {
 			table.EachRow(func(_ int, row []float32) { m.Scaling.Apply(row) })
 		}
 	}
-	return math.Sqrt(ratio(distance(rebuilt, x, nil), energy(values(x))))
+	return math.Sqrt(ratio(distance(rebuilt, x, nil), energy(x.Values())))
 }

@@ -30,7 +30,7 @@ func TestInversionRecoversWhatAWideLayerDetermines(t *testing.T) {
 	prior, w := blobSet(40, n, 3), Full{gaussian(seeded(2), m, n, 0.3)}
 	x, _ := blobs(30, n, 3)
 	for name, l := range map[string]*Layer{
-		"bias":                  {W: w, Bias: values(gaussian(seeded(3), 1, m, 0.3)), K: 24},
+		"bias":                  {W: w, Bias: gaussian(seeded(3), 1, m, 0.3).Values(), K: 24},
 		"no threshold":          {W: w},
 		"D is not orthonormal":  {W: w, D: Full{gaussian(seeded(4), m, m, 0.2)}, K: 24},
 		"sparse W, and the DCT": {W: must(sparse.Regular[float32](seeded(5), m, n, 0.3)), D: sparse.NewDCT[float32](m), K: 24},

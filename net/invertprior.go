@@ -35,7 +35,7 @@ func (v *Inverter) learnPrior(ctx context.Context, set *data.Set) error {
 	}
 	gram := moments.Gram()
 	v.pull = stiffness(gram, v.width)
-	mat.Axpy(values(gram), 1, values(v.pull))
+	mat.Axpy(gram.Values(), 1, v.pull.Values())
 	factor, err := solve.Cholesky(ctx, gram)
 	if err != nil {
 		return err
@@ -162,7 +162,7 @@ func (v *Inverter) learnTone(ctx context.Context, set *data.Set) error {
 	for _, stretch := range []float32{0.15, 0.3, 0.45, 0.6} {
 		for _, grey := range []float32{0.2, 0.35, 0.5, 0.65, 0.8} {
 			t, toned := tone{stretch, plain.black + grey*(plain.white-plain.black), plain.black, plain.white}, rebuilt.Clone()
-			t.apply(values(toned))
+			t.apply(toned.Values())
 			if d := distance(toned, x, nil); d < least {
 				v.tone, least = t, d
 			}

@@ -69,7 +69,7 @@ func (t *trainer) learn(layers []*Layer, x *Matrix, labels []int, rate float64, 
 	delta[top], h[top+1] = h[top+1], nil
 	tally.Score.add(residuals(delta[top], func(i int) int { return labels[i] }, max(t.Smoothing, 0))) // eq. 6
 	// The recoveries cannot tell a nearly fitted batch from any other, so its targets are drawn in.
-	beta := t.Beta * min(1, math.Sqrt(energy(values(delta[top]))/float64(len(labels)))/fitted)
+	beta := t.Beta * min(1, math.Sqrt(energy(delta[top].Values())/float64(len(labels)))/fitted)
 	for l := top; l > 0; l-- {
 		p := Problem{Targets: delta[l], K: t.atoms(min(layers[l].Dims())), Below: h[l], Active: h[l+1], tmp: &t.tmp}
 		if delta[l-1], err = t.recoverDifference(layers[l], p); err != nil { // eq. 4 and 5
@@ -113,7 +113,7 @@ func (t *trainer) recoverDifference(layer *Layer, p Problem) (*Matrix, error) {
 // safeguard: a ridge fit never overshoots its target, so a batch moves a layer's
 // output by at most β, whatever the weights have become.
 func normalise(delta *Matrix) {
-	all := values(delta)
+	all := delta.Values()
 	if norm := float64(mat.Norm(all)); norm > 0x1p-100 {
 		mat.Scale(all, float32(math.Sqrt(float64(len(all)))/norm))
 	}

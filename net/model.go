@@ -152,11 +152,8 @@ func (m *Model) Evaluate(ctx context.Context, set *data.Set) (*Evaluation, error
 		e.Confusion = append(e.Confusion, make([]int, len(m.Schema.Classes)))
 	}
 	known := 0
-	for lo := 0; lo < set.Len(); lo += blockRows {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		probabilities, err := m.Predict(set.Matrix(lo, min(set.Len(), lo+blockRows)))
+	for lo, x := range set.Blocks(ctx) {
+		probabilities, err := m.Predict(x)
 		if err != nil {
 			return nil, err
 		}
@@ -171,6 +168,9 @@ func (m *Model) Evaluate(ctx context.Context, set *data.Set) (*Evaluation, error
 				e.Loss -= math.Log(float64(p[class]))
 			}
 		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	e.Error, e.Loss = ratio(100*float64(e.Errors), float64(e.Samples)), ratio(e.Loss, float64(known))
 	return e, nil

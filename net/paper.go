@@ -85,8 +85,8 @@ func (t *trainer) topTarget(network []*Layer, lo, hi int) (h []*Matrix, target *
 	residual := h[top+1]
 	residuals(residual, func(i int) int { return t.set.Label(lo + i) }, 0)
 	target = t.tmp.backProject(t.model.Classifier, residual) // −∂loss/∂h
-	mat.Scale(values(target), float32(t.Beta))
-	mat.Axpy(values(target), 1, values(h[top]))
+	mat.Scale(target.Values(), float32(t.Beta))
+	mat.Axpy(target.Values(), 1, h[top].Values())
 	return h, target, nil
 }
 

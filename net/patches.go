@@ -79,11 +79,11 @@ func (t *patchTrainer) copies() int {
 // eachFeatures gives use the features of each block of images, with their classes.
 // Every copy of the set after the first is of moved images.
 func (t *patchTrainer) eachFeatures(set *data.Set, copies int, use func(x *Matrix, labels []int)) error {
-	block := mat.New[float32](min(blockRows, set.Len()), t.layer.Features())
+	var tmp arena
 	for pass := range copies {
-		for lo := 0; lo < set.Len(); lo += blockRows {
-			images := set.Matrix(lo, min(set.Len(), lo+blockRows))
-			x, labels := block.RowRange(0, images.Rows()), make([]int, images.Rows())
+		for lo, images := range set.Blocks(t.ctx) {
+			tmp.reset()
+			x, labels := tmp.matrix(images.Rows(), t.layer.Features()), make([]int, images.Rows())
 			for i := range labels {
 				if labels[i] = set.Label(lo + i); pass > 0 {
 					shift(images.Row(i), t.layer.Shape, t.shifts)
@@ -97,7 +97,7 @@ func (t *patchTrainer) eachFeatures(set *data.Set, copies int, use func(x *Matri
 			t.report(PhasePatches, 0, t.done, t.total)
 		}
 	}
-	return nil
+	return t.ctx.Err()
 }
 
 // featureSet returns the features of a set's images, with the same classes.

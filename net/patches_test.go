@@ -65,7 +65,7 @@ func TestPatchClassifierIsTheRidgeFitOfAllImages(t *testing.T) {
 		w, bias, err := solve.RidgeIntercept(background, h[0], y, 0.05*float64(samples))
 		want := mat.Product(h[0], must(w, err))
 		want.EachRow(func(_ int, row []float32) { mat.Axpy(row, 1, bias) })
-		mat.Scale(values(want), mat.Norm(values(h[1]))/mat.Norm(values(want)))
+		mat.Scale(want.Values(), mat.Norm(h[1].Values())/mat.Norm(want.Values()))
 		near(t, "scores", h[1], want, 1e-3)
 	}
 }

@@ -176,9 +176,9 @@ func calibrate(ctx context.Context, scores *Matrix, labels []int) (a float32, lo
 		mid := (lo + hi) / 2
 		a = float32(math.Exp2(mid))
 		mat.Copy(r, scores)
-		mat.Scale(values(r), a)
+		mat.Scale(r.Values(), a)
 		loss = residuals(r, func(i int) int { return labels[i] }, 1/float64(len(labels)+2)).Loss
-		if mat.Dot(values(r), values(scores)) > 0 {
+		if mat.Dot(r.Values(), scores.Values()) > 0 {
 			lo = mid
 		} else {
 			hi = mid

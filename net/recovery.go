@@ -27,7 +27,7 @@ type RecoveryMethod func(ctx context.Context, w Linear) (Solver, error)
 
 // residual returns |y − W·x|² and |y|².
 func (p Problem) residual(w Linear, x *Matrix) share {
-	return share{distance(p.Targets, project(w, x), p.Active), energy(values(p.Targets))}
+	return share{distance(p.Targets, project(w, x), p.Active), energy(p.Targets.Values())}
 }
 
 func (c *Config) recoveryMethod() RecoveryMethod {

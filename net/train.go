@@ -136,8 +136,8 @@ func (t *trainer) randomLayer(l, m, n int) (*Layer, error) {
 		layer.Bias = make([]float32, m)
 		deviation = math.Sqrt(2 / float64(n)) // keeps the size of an entry, through f
 		if l == 0 {
-			deviation *= 0.3                                               // what the data never excites stays as drawn, and is noise
-			layer.Bias = values(gaussian(t.source(forBias, l), 1, m, 0.2)) // so that not every fold passes through the mean
+			deviation *= 0.3                                                // what the data never excites stays as drawn, and is noise
+			layer.Bias = gaussian(t.source(forBias, l), 1, m, 0.2).Values() // so that not every fold passes through the mean
 		}
 	}
 	if !hidden {
@@ -215,7 +215,7 @@ func (t *trainer) eachBlock(set *data.Set, phase string, layer int, body func(lo
 // one layer. It is the largest thing in memory, so the next call overwrites it.
 func (t *trainer) activations(set *data.Set, layers []*Layer, layer int) (*Matrix, error) {
 	if t.table == nil {
-		t.table = values(mat.New[float32](set.Len(), t.tableWidth()))
+		t.table = mat.New[float32](set.Len(), t.tableWidth()).Values()
 	}
 	width := layers[len(layers)-1].Width()
 	all := mat.FromSlice(set.Len(), width, t.table[:set.Len()*width])

@@ -103,28 +103,10 @@ func NewDictionary[T mat.Float](ctx context.Context, atoms *mat.Dense[T]) (*Dict
 	})
 	d.columns = mat.Pack(d.atoms.T())
 	var err error
-	if d.gram, err = symmetricProduct(ctx, d.atoms, d.atoms); err != nil {
+	if d.gram, err = mat.SymProductContext(ctx, d.atoms, d.atoms.T()); err != nil {
 		return nil, err
 	}
 	return d, nil
-}
-
-// symmetricProduct returns a·bᵀ, which must be symmetric, a band at a time.
-func symmetricProduct[T mat.Float](ctx context.Context, a, b *mat.Dense[T]) (*mat.Dense[T], error) {
-	const band, depth = 240, 4096
-	n, length := a.Dims()
-	c := mat.New[T](n, n)
-	for lo := 0; lo < n; lo += band {
-		for from := 0; from < length; from += depth {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			hi, to := min(n, lo+band), min(length, from+depth)
-			mat.MulAdd(c.Slice(lo, n, lo, hi), 1, a.Slice(lo, n, from, to), b.Slice(lo, hi, from, to).T())
-		}
-	}
-	mat.MirrorLower(c)
-	return c, nil
 }
 
 // Encode returns a code for each row of signals, with a column for each atom.

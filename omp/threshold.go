@@ -41,7 +41,7 @@ func (d *Dictionary[T]) invert(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("omp: inverting the atoms: %w", err)
 	}
-	projector, err := symmetricProduct(ctx, pseudo, d.atoms)
+	projector, err := mat.SymProductContext(ctx, pseudo, d.atoms.T())
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (d *Dictionary[T]) pseudoInverse(ctx context.Context) (_ *mat.Dense[T], err
 	gram, x := d.gram, d.atoms.Clone()
 	if length < n {
 		x = x.T().Clone()
-		if gram, err = symmetricProduct(ctx, x, x); err != nil {
+		if gram, err = mat.SymProductContext(ctx, x, x.T()); err != nil {
 			return nil, err
 		}
 	}

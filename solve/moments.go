@@ -176,7 +176,7 @@ type scratch[T mat.Float] []T
 
 func (s *scratch[T]) matrix(rows, cols int) *mat.Dense[T] {
 	if len(*s) < rows*cols {
-		*s, _ = mat.New[T](rows, cols).Raw()
+		*s = mat.New[T](rows, cols).Values()
 	}
 	return mat.FromSlice(rows, cols, (*s)[:rows*cols])
 }

@@ -57,10 +57,16 @@ func ridge[T mat.Float](ctx context.Context, x, y *mat.Dense[T], lambda float64,
 func ridgeTall[T mat.Float](ctx context.Context, x, y *mat.Dense[T], lambda float64, centred bool) (*mat.Dense[T], []T, error) {
 	m := NewMoments[T](x.Cols(), y.Cols())
 	m.centred = centred
-	err := inBlocks(ctx, x.Rows(), x.Cols()+y.Cols(), func(lo, hi int) {
+	// Blocks are long enough for fast products, and short enough to notice a
+	// cancellation. With centring's extra row, they fill whole blocks of the product.
+	const work = 1 << 33
+	width := int64(x.Cols() + y.Cols())
+	size := int(min(max(work/(width*width+1), 255), 1279))
+	for lo := 0; lo < x.Rows() && ctx.Err() == nil; lo += size {
+		hi := min(x.Rows(), lo+size)
 		m.Add(x.RowRange(lo, hi), y.RowRange(lo, hi))
-	})
-	if err != nil {
+	}
+	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
 	w, err := m.Ridge(ctx, lambda)
@@ -78,11 +84,7 @@ func ridgeWide[T mat.Float](ctx context.Context, x, y *mat.Dense[T], lambda floa
 	if centred {
 		x, y = meanX.centre(x, 0).RowRange(0, samples), meanY.centre(y, 0).RowRange(0, samples)
 	}
-	gram := mat.New[T](samples, samples)
-	err := inBlocks(ctx, inputs, samples, func(lo, hi int) {
-		part := x.Slice(0, samples, lo, hi)
-		mat.MulAddLower(gram, 1, part, part.T())
-	})
+	gram, err := mat.SymProductContext(ctx, x, x.T())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -93,10 +95,7 @@ func ridgeWide[T mat.Float](ctx context.Context, x, y *mat.Dense[T], lambda floa
 	if err != nil {
 		return nil, nil, err
 	}
-	w := mat.New[T](inputs, y.Cols())
-	err = inBlocks(ctx, samples, max(samples, y.Cols()), func(lo, hi int) {
-		mat.MulAdd(w, 1, x.RowRange(lo, hi).T(), dual.RowRange(lo, hi))
-	})
+	w, err := mat.ProductContext(ctx, x.T(), dual)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -131,15 +130,4 @@ func solveNormal[T mat.Float](ctx context.Context, gram, rhs *mat.Dense[T], lamb
 		return nil, fmt.Errorf("solve: ridge solution with λ = %g: %w", lambda, err)
 	}
 	return w, nil
-}
-
-// inBlocks walks through n items that cost about width² each, in blocks long
-// enough for fast products and short enough to notice a cancellation.
-func inBlocks(ctx context.Context, n, width int, do func(lo, hi int)) error {
-	const work = 1 << 33
-	size := int(min(max(work/(int64(width)*int64(width)+1), 255), 1279)) // with centring's extra row, whole blocks of the product
-	for lo := 0; lo < n && ctx.Err() == nil; lo += size {
-		do(lo, min(n, lo+size))
-	}
-	return ctx.Err()
 }

@@ -25,7 +25,11 @@ func Mistakes(ctx context.Context, m *net.Model, set *data.Set, n int) ([]Mistak
 	}
 	names := set.Classes()
 	var worst []Mistake
-	err = predictBlocks(ctx, m, set, nil, func(lo int, probabilities *net.Matrix) {
+	for lo, x := range set.Blocks(ctx) {
+		probabilities, err := m.Predict(x)
+		if err != nil {
+			return nil, err
+		}
 		for i := range probabilities.Rows() {
 			p, class := probabilities.Row(i), set.Label(lo+i)
 			if guess := mat.ArgMax(p); guess != class {
@@ -34,6 +38,6 @@ func Mistakes(ctx context.Context, m *net.Model, set *data.Set, n int) ([]Mistak
 		}
 		slices.SortStableFunc(worst, func(a, b Mistake) int { return cmp.Compare(b.Confidence, a.Confidence) })
 		worst = worst[:min(max(n, 0), len(worst))]
-	})
-	return worst, err
+	}
+	return worst, ctx.Err()
 }

@@ -53,10 +53,17 @@ func Robustness(ctx context.Context, m *net.Model, set *data.Set, noise Noise, l
 	accuracy := make([]float64, len(levels))
 	for i, level := range levels {
 		right, rng := 0, rand.New(rand.NewPCG(1, 1))
-		err := predictBlocks(ctx, m, set,
-			func(x []float32) { noise(x, level, spread, rng) },
-			func(lo int, probabilities *net.Matrix) { right += hits(probabilities, set, lo) })
-		if err != nil {
+		for lo, x := range set.Blocks(ctx) {
+			for row := range x.Rows() {
+				noise(x.Row(row), level, spread, rng)
+			}
+			probabilities, err := m.Predict(x)
+			if err != nil {
+				return nil, err
+			}
+			right += hits(probabilities, set, lo)
+		}
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		accuracy[i] = 100 * float64(right) / float64(set.Len())

@@ -89,8 +89,7 @@ func oneHot(set *data.Set) *net.Matrix {
 // fitLinear returns the ridge fit of y on h. λ is the mean squared norm of a row,
 // which treats layers of any scale alike, and counts for less as samples are added.
 func fitLinear(ctx context.Context, h, y *net.Matrix) (*net.Layer, error) {
-	entries, _ := h.Raw()
-	norm := float64(mat.Norm(entries))
+	norm := float64(mat.Norm(h.Values()))
 	w, bias, err := solve.RidgeIntercept(ctx, h, y, max(norm*norm/float64(h.Rows()), 1e-20))
 	if err != nil {
 		return nil, err
@@ -107,25 +106,4 @@ func hits(scores *net.Matrix, set *data.Set, lo int) (n int) {
 		}
 	}
 	return n
-}
-
-// predictBlocks gives use the probabilities of each block of a set, which starts
-// at sample lo. alter, if not nil, first changes each sample in place.
-func predictBlocks(ctx context.Context, m *net.Model, set *data.Set, alter func(x []float32), use func(lo int, probabilities *net.Matrix)) error {
-	const block = 600
-	for lo := 0; lo < set.Len(); lo += block {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		x := set.Matrix(lo, min(set.Len(), lo+block))
-		for i := 0; alter != nil && i < x.Rows(); i++ {
-			alter(x.Row(i))
-		}
-		probabilities, err := m.Predict(x)
-		if err != nil {
-			return err
-		}
-		use(lo, probabilities)
-	}
-	return nil
 }

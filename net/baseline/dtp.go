@@ -82,7 +82,7 @@ func (v inverses) improve(f *net.Layer, h *net.Matrix) (*net.Layer, error) {
 
 func (v inverses) corrupt(h *net.Matrix) *net.Matrix {
 	noisy := h.Clone()
-	all, _ := noisy.Raw()
+	all := noisy.Values()
 	deviation := noiseSize * float64(mat.Norm(all)) / math.Sqrt(float64(len(all)))
 	for i := range all {
 		all[i] += float32(deviation * v.noise.NormFloat64())

@@ -79,7 +79,7 @@ func (g *graph) floats(values ...float32) string { return constant(g, float, val
 func (g *graph) ints(values ...int64) string     { return constant(g, int64Type, values, len(values)) }
 
 func (g *graph) matrix(m *net.Matrix) string {
-	values, _ := m.Clone().Raw()
+	values := m.Clone().Values()
 	return constant(g, float, values, m.Rows(), m.Cols())
 }
 

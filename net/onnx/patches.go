@@ -30,7 +30,7 @@ func (g *graph) channelsFirst(images string) string {
 
 // filters removes each filter's mean, which is the same as removing each patch's.
 func (g *graph) filters(l *patch.Layer) string {
-	values, _ := l.Filters.Clone().Raw()
+	values := l.Filters.Clone().Values()
 	f := g.channelsFirst(constant(g, float, values, l.Filters.Rows(), l.Patch.Height, l.Patch.Width, l.Shape.Channels))
 	return g.apply("Sub", f, g.with(intsAttribute("axes", 1, 2, 3))("ReduceMean", f))
 }

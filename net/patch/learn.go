@@ -96,14 +96,14 @@ func Learn(ctx context.Context, set *data.Set, config Config, progress func(done
 	}
 	l.Filters = mat.Product(d, w)
 	// Give the codes a deviation of one: mean z² = trace(D·C·Dᵀ) / atoms.
-	spread := mat.Dot(values(mat.Product(d, covariance(white))), values(d)) / float32(atoms)
-	mat.Scale(values(l.Filters), 1/sqrt(spread))
+	spread := mat.Dot(mat.Product(d, covariance(white)).Values(), d.Values()) / float32(atoms)
+	mat.Scale(l.Filters.Values(), 1/sqrt(spread))
 	return l, l.Validate()
 }
 
 // pixelScale returns the mean of all pixels, and one over their deviation.
 func pixelScale(set *data.Set) (offset, gain float32) {
-	pixels := values(set.Matrix(0, set.Len()))
+	pixels := set.Matrix(0, set.Len()).Values()
 	var mean, variance float64
 	for _, v := range pixels {
 		mean += float64(v)
@@ -191,10 +191,4 @@ func dictionary(ctx context.Context, x *mat.Dense[float32], atoms int, rng *rand
 		}
 	}
 	return d, nil
-}
-
-// values returns the elements of a matrix that is not a view.
-func values(m *mat.Dense[float32]) []float32 {
-	all, _ := m.Raw()
-	return all
 }

@@ -31,8 +31,8 @@ func shape(height, width, channels int) data.Shape {
 
 func noise(rows, cols int) *mat.Dense[float32] {
 	m, rng := mat.New[float32](rows, cols), rand.New(rand.NewPCG(uint64(rows), uint64(cols)))
-	for i := range values(m) {
-		values(m)[i] = float32(rng.NormFloat64())
+	for i := range m.Values() {
+		m.Values()[i] = float32(rng.NormFloat64())
 	}
 	return m
 }
@@ -43,14 +43,14 @@ func imageSet(x *mat.Dense[float32], s data.Shape) *data.Set {
 
 func randomLayer(s Settings, atoms int) *Layer {
 	l := &Layer{s, noise(atoms, s.patchLen())}
-	mat.Scale(values(l.Filters), 1/sqrt(float32(s.patchLen())))
+	mat.Scale(l.Filters.Values(), 1/sqrt(float32(s.patchLen())))
 	return l
 }
 
 func features(l *Layer, images *mat.Dense[float32]) []float32 {
 	dst := noise(images.Rows(), l.Features())
 	must(0, l.Forward(background, dst, images))
-	return values(dst)
+	return dst.Values()
 }
 
 func near(t *testing.T, got, want []float32, tolerance float64) {
@@ -130,7 +130,7 @@ func TestForwardMatchesThePlainVersion(t *testing.T) {
 func TestWindowsAreSymmetricMeans(t *testing.T) {
 	for positions := 1; positions < 30; positions++ {
 		for cells := 1; cells <= positions; cells++ {
-			w := values(triangles(cells, positions))
+			w := triangles(cells, positions).Values()
 			backward := slices.Clone(w)
 			slices.Reverse(backward)
 			near(t, backward, w, 1e-6)
@@ -144,8 +144,8 @@ func TestWindowsAreSymmetricMeans(t *testing.T) {
 func TestWhiteningUndoesTheCovariance(t *testing.T) {
 	x := mat.Product(noise(500, 6), noise(6, 6))
 	w, c := must(whitening(background, x)), covariance(x)
-	mat.Axpy(values(c), whiteFloor, values(mat.Identity[float32](6)))
-	near(t, values(mat.Product(mat.Product(w, c), w)), values(mat.Identity[float32](6)), 1e-4)
+	mat.Axpy(c.Values(), whiteFloor, mat.Identity[float32](6).Values())
+	near(t, mat.Product(mat.Product(w, c), w).Values(), mat.Identity[float32](6).Values(), 1e-4)
 }
 
 func TestDictionaryFindsPlantedAtoms(t *testing.T) {
@@ -179,8 +179,8 @@ func TestLearnSuitsAnyShape(t *testing.T) {
 func TestFeaturesIgnoreThePixelsUnit(t *testing.T) {
 	run := func(scale, offset float32) []float32 {
 		images := noise(20, 64)
-		for i, v := range values(images) {
-			values(images)[i] = (float32(math.Round(float64(8*v))) + offset) * scale
+		for i, v := range images.Values() {
+			images.Values()[i] = (float32(math.Round(float64(8*v))) + offset) * scale
 		}
 		return features(must(Learn(background, imageSet(images, shape(8, 8, 1)), Config{Atoms: 4}, nil)), images)
 	}

@@ -172,6 +172,6 @@ func pursue(ctx context.Context, puzzle analysis.Puzzle) (pursuit, error) {
 	}
 	w := mat.New[float32](p.W.Dims())
 	mat.Convert(w, p.W)
-	entries, _ := w.Raw()
+	entries := w.Values()
 	return pursuit{p, picture.URL(picture.Atom(entries, data.Shape{Height: w.Rows(), Width: w.Cols(), Channels: 1}))}, nil
 }
