@@ -4,28 +4,34 @@ import (
 	"github.com/cstp/cstp/mat"
 )
 
-// maskShifts is the number of different dropout masks.
-const maskShifts = 1 << 16
+// windows is the number of different dropout masks, and of different noises.
+const windows = 1 << 16
 
 // batches deals out the training set in a new order each pass, scaled and with
-// some inputs dropped. A batch depends only on the seed and its place, so a
+// dropout or noise. A batch depends only on the seed and its place, so a
 // resumed run sees the same ones.
 type batches struct {
 	Count int // in a pass
 	t     *trainer
-	mask  []float32 // a sample's mask is a random window of this; nil without dropout
+
+	// A sample takes a random window of each, which is far cheaper than fresh
+	// random numbers. Either can be nil.
+	mask, noise []float32
 }
 
 func (t *trainer) batches() batches {
 	b := batches{Count: (t.set.Len() + t.Batch - 1) / t.Batch, t: t}
 	if t.Dropout > 0 {
 		rng := t.source(forDropout, -1)
-		b.mask = make([]float32, maskShifts+t.set.Features())
+		b.mask = make([]float32, windows+t.set.Features())
 		for i := range b.mask {
 			if rng.Float64() >= t.Dropout {
 				b.mask[i] = float32(1 / (1 - t.Dropout))
 			}
 		}
+	}
+	if t.Noise > 0 {
+		b.noise = gaussian(t.source(forNoise, -1), 1, windows+t.set.Features(), t.Noise).Values()
 	}
 	return b
 }
@@ -41,8 +47,12 @@ func (b batches) load(tmp *arena, pass, i int) (x *Matrix, labels []int) {
 		sample := order.at(lo + j)
 		t.set.Read(row, sample)
 		t.model.Scaling.Apply(row)
+		draw := scramble(key + uint64(sample))
 		if b.mask != nil {
-			mat.MulElem(row, row, b.mask[scramble(key+uint64(sample))%maskShifts:][:len(row)])
+			mat.MulElem(row, row, b.mask[draw%windows:][:len(row)])
+		}
+		if b.noise != nil {
+			mat.Axpy(row, 1, b.noise[draw/windows%windows:][:len(row)])
 		}
 		labels[j] = t.set.Label(sample)
 	})

@@ -37,7 +37,7 @@ const (
 	ScaleQuarter = "quarter" // a quarter of ScaleGlobal: about what pixels from 0 to 1 have
 )
 
-// Off switches off Dropout or Smoothing, for which zero means the default.
+// Off switches off Dropout, Noise or Smoothing, for which zero means the default.
 const Off = -1
 
 // Limits on a network, set well above real use.
@@ -83,6 +83,7 @@ type Config struct {
 	Lambda    float64 `json:"lambda,omitempty"` // ridge weight, in units of the Gram matrix's mean diagonal
 	Batch     int     `json:"batch,omitempty"`
 	Dropout   float64 `json:"dropout,omitempty"`   // share of the inputs dropped, in the iterated recipe
+	Noise     float64 `json:"noise,omitempty"`     // deviation of the noise added to the scaled inputs, in the iterated recipe
 	Smoothing float64 `json:"smoothing,omitempty"` // of the labels, in the iterated recipe
 
 	// Method, if not nil, is a recovery of your own.
@@ -133,6 +134,9 @@ func (c *Config) Check() error {
 	if c.Dropout != Off {
 		checks = append(checks, within("dropout", c.Dropout, 0, 0.95))
 	}
+	if c.Noise != Off {
+		checks = append(checks, within("noise", c.Noise, 0, 100))
+	}
 	if c.Smoothing != Off {
 		checks = append(checks, within("smoothing", c.Smoothing, 0, 0.95))
 	}
@@ -149,7 +153,7 @@ func (c *Config) Check() error {
 	checks = append(checks,
 		require(c.Patches > 0 || !patchOnly, "flips, shifts, patch size and grid need a patch layer"),
 		require(len(c.K) == 0 || !c.NoThreshold, "k needs a threshold"),
-		require(c.Recipe != RecipePaper || c.Dropout <= 0 && c.Smoothing <= 0, "the paper recipe has no dropout or smoothing"),
+		require(c.Recipe != RecipePaper || max(c.Dropout, c.Noise, c.Smoothing) <= 0, "the paper recipe has no dropout, noise or smoothing"),
 		require(c.Checkpoint != "" || !c.Resume, "resuming needs a checkpoint file"))
 	return firstError(checks)
 }

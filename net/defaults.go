@@ -81,7 +81,6 @@ func (c *Config) iteratedDefaults(set *data.Set) {
 	c.Beta, c.Eta, c.Lambda = cmp.Or(c.Beta, beta), cmp.Or(c.Eta, eta), cmp.Or(c.Lambda, lambda)
 	c.Batch = cmp.Or(c.Batch, 128)
 	c.Smoothing = cmp.Or(c.Smoothing, 0.1)
-	c.Dropout = cmp.Or(c.Dropout, float64(min(max(set.Features(), 20), 100)-20)/400, Off) // few features have none to spare
 	batches := (set.Len() + c.Batch - 1) / c.Batch
 	units := 0
 	for _, width := range c.Layers {
@@ -90,6 +89,16 @@ func (c *Config) iteratedDefaults(set *data.Set) {
 	forWidth := min(mostUsualPasses, 3*units/set.Features()) // a network that is wide for its input gains from more
 	forSmallSet := max(min(30, 2000/batches), 300/batches)
 	c.Passes = cmp.Or(c.Passes, max(5, forWidth, forSmallSet))
+
+	// A network that wide learns its images by heart in spite of dropout.
+	wide := forWidth == mostUsualPasses && set.Features() >= manyFeatures
+	if wide && c.Scaling == ScaleGlobal && c.Dropout == 0 {
+		c.Noise = cmp.Or(c.Noise, 0.7)
+	}
+	if c.Noise <= 0 { // few features have none to spare
+		c.Dropout = cmp.Or(c.Dropout, float64(min(max(set.Features(), 20), 100)-20)/400)
+	}
+	c.Dropout = cmp.Or(c.Dropout, Off)
 }
 
 // perLayer repeats a single value for each layer, and copies any other list.

@@ -19,6 +19,7 @@ const (
 	forOrder
 	forDropout
 	forShifts
+	forNoise
 )
 
 // source returns the stream for one purpose and one layer or pass. No stream

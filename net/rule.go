@@ -14,10 +14,10 @@ import (
 type Rule func(layers []*Layer, h []*Matrix, rate float64) error
 
 // TrainByRule is the iterated recipe with its targets and fits replaced by rule.
-// The scaling, starting weights, batches, dropout and schedule stay, so that a
-// comparison is one of rules alone. The layers are dense, with a plain ReLU and
-// no D. config.Recipe is only a name. A rule's state is its own, so a run has
-// no checkpoint.
+// The scaling, starting weights, batches, dropout, noise and schedule stay, so
+// that a comparison is one of rules alone. The layers are dense, with a plain
+// ReLU and no D. config.Recipe is only a name. A rule's state is its own, so a
+// run has no checkpoint.
 func TrainByRule(ctx context.Context, set *data.Set, config Config, rule Rule) (*Model, error) {
 	const ruleCopies = 8 // of the weights, for a rule's gradients, moments and networks
 	if err := checkSet(set); err != nil {
@@ -42,7 +42,7 @@ func TrainByRule(ctx context.Context, set *data.Set, config Config, rule Rule) (
 	}
 	model.Config = Config{
 		Recipe: config.Recipe, Layers: c.Layers, Passes: c.Passes, Seed: c.Seed, Scaling: c.Scaling, Dictionary: c.Dictionary,
-		Eta: c.Eta, Batch: c.Batch, Dropout: c.Dropout, Smoothing: c.Smoothing,
+		Eta: c.Eta, Batch: c.Batch, Dropout: c.Dropout, Noise: c.Noise, Smoothing: c.Smoothing,
 	}
 	return model, nil
 }

@@ -79,7 +79,7 @@ func TestModelBytesDependOnTheSeedAndNotOnTheCores(t *testing.T) {
 	set := blobSet(700, 130, 3)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, config := range []Config{
-		{Layers: []int{150, 70}, Passes: 1, Rounds: 1, Dropout: 0.1},
+		{Layers: []int{150, 70}, Passes: 1, Rounds: 1, Dropout: 0.1, Noise: 0.3},
 		{Layers: []int{150, 70}, Passes: 1, Density: []float64{0.1}, Dictionary: DictionaryDCT},
 		{Layers: []int{150, 40}, Rounds: 1, Recipe: RecipePaper},
 	} {
@@ -157,6 +157,8 @@ func TestImpossibleSettingsAndDataAreRefused(t *testing.T) {
 		"3 densities":          {Layers: []int{10, 10}, Density: []float64{1, 1, 1}},
 		"density must be":      {Density: []float64{0}},
 		"not NaN":              {Beta: math.NaN()},
+		"noise must be":        {Noise: -0.5},
+		"no dropout, noise":    {Recipe: RecipePaper, Noise: 0.5},
 		"need a patch layer":   {Flips: true},
 		"GB of memory":         {Layers: []int{60000, 60000}, MaxMemory: 8e9},
 		"validation samples":   {Validation: blobSet(10, 5, 2)},

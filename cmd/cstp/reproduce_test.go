@@ -30,7 +30,7 @@ func TestReproduceMeasuresThePickedCells(t *testing.T) {
 	if mse := lastFigure(t, cstp(t, 0, "reproduce autoencoder -rows 5"+small, "784-25, d = 32", "5.88e-04", "Not the full size")); mse < 0.01 || mse > 0.04 {
 		t.Errorf("mean squared error %v", mse)
 	}
-	o := cstp(t, 0, "reproduce baselines -data testdata/mnist -columns backprop -seeds 4,5 -passes 8"+small, "leaving out the rows on CIFAR-10", "784-7×12", "1.79 (CSTP)", "[4 5]")
+	o := cstp(t, 0, "reproduce baselines -data testdata/mnist -columns backprop -seeds 4,5 -passes 30"+small+" -shrink 5", "leaving out the rows on CIFAR-10", "784-7×48", "1.94 (DTP)", "[4 5]")
 	if percent := lastFigure(t, o); percent > 25 || strings.Contains(o.stdout, "dtp") {
 		t.Errorf("got\n%s", o.stdout)
 	}

@@ -36,11 +36,12 @@ func settingFlags(c *call, s *net.Config) (finish func() error) {
 	f.Float64Var(&s.Lambda, "lambda", 0, "ridge `weight`, relative to the inputs' mean square")
 	f.IntVar(&s.Batch, "batch", 0, "`number` of samples in a batch")
 	f.Float64Var(&s.Dropout, "dropout", 0, "`share` of inputs dropped in training")
+	f.Float64Var(&s.Noise, "noise", 0, "`deviation` of the Gaussian noise added to the scaled inputs in training")
 	f.Float64Var(&s.Smoothing, "smoothing", 0, "`share` of a label that is spread over all classes")
 
 	// To the library, zero is the default. To someone who types it, it is zero.
 	return func() error {
-		for name, value := range map[string]*float64{"dropout": &s.Dropout, "smoothing": &s.Smoothing} {
+		for name, value := range map[string]*float64{"dropout": &s.Dropout, "noise": &s.Noise, "smoothing": &s.Smoothing} {
 			if c.given(name) && *value == 0 {
 				*value = net.Off
 			}

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cstp/cstp/net"
 )
@@ -29,10 +30,10 @@ func sparseTable() *Experiment {
 	// Chosen on the validation part. A thinner row fits less of each target, so it
 	// takes longer steps, and more of them.
 	settings := map[float64]net.Config{
-		784: {Passes: 20},
+		784: {Passes: 20, Noise: 0.7},
 		256: {Passes: 12, Beta: 0.7, Eta: 1.5, Lambda: 1},
 		128: {Passes: 18, Beta: 1, Eta: 1.5, Lambda: 0.5},
-		64:  {Passes: 36, Beta: 1, Eta: 1.5, Lambda: 0.5},
+		64:  {Passes: 36, Beta: 1, Eta: 1.5, Lambda: 0.5, Noise: 0.5},
 		32:  {Passes: 40, Beta: 1.5, Eta: 2, Lambda: 0.3, Batch: 256, Smoothing: 0.03},
 	}
 	return &Experiment{
@@ -82,20 +83,21 @@ func networkTable() *Experiment {
 }
 
 func baselineTable() *Experiment {
-	recipes := []string{net.RecipeIterated, "backprop", "dtp"}
-	var cells []cell
-	for _, recipe := range recipes {
-		cells = append(cells, errorOf(net.Config{Recipe: recipe, Passes: 10}))
+	// Adam's steps were chosen for each network, on the validation part.
+	row := func(set Benchmark, depth, width int, backpropStep, dtpStep float64, paper string) ExperimentRow {
+		return ExperimentRow{set, slices.Repeat([]int{width}, depth), "", paper, []cell{
+			errorOf(net.Config{Recipe: net.RecipeIterated}),
+			errorOf(net.Config{Recipe: "backprop", Eta: backpropStep}),
+			errorOf(net.Config{Recipe: "dtp", Eta: dtpStep}),
+		}}
 	}
 	return &Experiment{
 		Name: "baselines", Title: "The CSTP paper's comparison with its baselines: error in percent",
-		Format: "%.2f", Columns: recipes, Seeds: []uint64{0},
+		Format: "%.2f", Columns: []string{net.RecipeIterated, "backprop", "dtp"}, Seeds: []uint64{0},
 		Note: "All three recipes get the same passes, batches, dropout and label smoothing.",
 		Rows: []ExperimentRow{
-			{mnist, []int{240, 240, 240, 240, 240, 240, 240}, "", "1.94 (DTP)", cells},
-			{mnist, []int{3500, 2500}, "", "1.79 (CSTP)", cells},
-			{cifar10, []int{1000, 1000, 1000}, "", "49.29 (DTP)", cells},
-			{cifar10, []int{2500, 1500}, "", "47.76 (CSTP)", cells},
+			row(mnist, 7, 240, 3e-3, 1e-3, "1.94 (DTP)"),
+			row(cifar10, 3, 1000, 3e-4, 1e-3, "49.29 (DTP)"),
 		},
 	}
 }
@@ -109,13 +111,13 @@ func ablationTable() *Experiment {
 				cells = append(cells, errorOf(c))
 			}
 		}
-		return ExperimentRow{set, []int{2000, 1000}, variant, paper, cells}
+		return ExperimentRow{set, []int{1024, 256}, variant, paper, cells}
 	}
 	published, thin := net.Config{Recipe: net.RecipePaper, Recovery: net.RecoveryIHT}, net.Config{Density: []float64{0.04}}
 	return &Experiment{
 		Name: "ablation", Title: "The CSTP paper's ablation of the dictionary D and the threshold f: error in percent",
 		Format: "%.2f", Columns: []string{"both", "no-D", "no-f", "neither"}, Seeds: []uint64{0},
-		Note: "The paper gives only the rise in error, and does not name the network. Without f, a network is linear.",
+		Note: "The paper gives only the rise in error, and does not name the network: these are the default widths.\nWithout f, a network is linear.",
 		Rows: []ExperimentRow{
 			row(mnist, "paper recipe, iht", published, onMNIST),
 			row(mnist, "default", net.Config{}, "-"),

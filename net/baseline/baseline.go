@@ -30,7 +30,7 @@ const (
 func Has(recipe string) bool { return recipe == Backprop || recipe == DTP }
 
 // settings are the fields of a net.Config that mean something here.
-var settings = []string{"Recipe", "Layers", "Passes", "Seed", "Scaling", "Eta", "Batch", "Dropout", "Smoothing", "Validation", "Progress", "MaxMemory"}
+var settings = []string{"Recipe", "Layers", "Passes", "Seed", "Scaling", "Eta", "Batch", "Dropout", "Noise", "Smoothing", "Validation", "Progress", "MaxMemory"}
 
 // Check reports the first setting that is impossible, or that belongs to CSTP alone.
 func Check(config net.Config) error {
@@ -49,8 +49,8 @@ func Check(config net.Config) error {
 }
 
 // Train fits a network by config.Recipe. config.Eta is Adam's largest step, and
-// Layers, Passes, Seed, Scaling, Batch, Dropout, Smoothing, Validation, Progress
-// and MaxMemory are as for [net.Train]. Any other setting is an error.
+// Layers, Passes, Seed, Scaling, Batch, Dropout, Noise, Smoothing, Validation,
+// Progress and MaxMemory are as for [net.Train]. Any other setting is an error.
 func Train(ctx context.Context, set *data.Set, config net.Config) (*net.Model, error) {
 	if err := Check(config); err != nil {
 		return nil, err
