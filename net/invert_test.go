@@ -125,6 +125,7 @@ func TestInversionErrors(t *testing.T) {
 		"class 2":              failure(m.InvertClasses(background, []int{2}, prior)),
 		"too many k":           failure(m.Trace(make([]float32, 64), []int{1, 1})),
 		"k above the width":    failure(m.Trace(make([]float32, 64), []int{9})),
+		"a narrow sample":      failure(m.Trace(make([]float32, 63), []int{1})),
 	} {
 		if err == nil {
 			t.Errorf("%s: no error", name)

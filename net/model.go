@@ -105,24 +105,17 @@ var arenas = sync.Pool{New: func() any { return new(arena) }}
 
 // run gives use the activations of each block of x, which starts at row lo.
 func (m *Model) run(x *Matrix, use func(lo int, h []*Matrix)) error {
-	if x.Cols() != m.Schema.Features {
-		return fmt.Errorf("the samples have %d features, but the model takes %d", x.Cols(), m.Schema.Features)
-	}
-	if err := mat.CheckFinite(x); err != nil {
-		return fmt.Errorf("the samples must be finite, but %w", err)
+	if err := m.checkSamples(x); err != nil {
+		return err
 	}
 	layers, tmp := m.prepared(x.Rows()), arenas.Get().(*arena)
 	defer arenas.Put(tmp)
 	for lo := 0; lo < x.Rows(); lo += blockRows {
 		tmp.reset()
-		block := x.RowRange(lo, min(x.Rows(), lo+blockRows))
-		input := tmp.matrix(block.Rows(), len(m.Scaling.Mean))
-		if m.Patch == nil {
-			mat.Copy(input, block)
-		} else if err := m.Patch.Forward(context.Background(), input, block); err != nil {
+		input, err := m.input(tmp, x.RowRange(lo, min(x.Rows(), lo+blockRows)))
+		if err != nil {
 			return err
 		}
-		input.EachRow(func(_ int, row []float32) { m.Scaling.Apply(row) })
 		h, err := forwardAll(tmp, layers, input)
 		if err != nil {
 			return fmt.Errorf("a sample lies too far outside the training data: %w", err)
@@ -130,6 +123,28 @@ func (m *Model) run(x *Matrix, use func(lo int, h []*Matrix)) error {
 		use(lo, h)
 	}
 	return nil
+}
+
+func (m *Model) checkSamples(x *Matrix) error {
+	if x.Cols() != m.Schema.Features {
+		return fmt.Errorf("the samples have %d features, but the model takes %d", x.Cols(), m.Schema.Features)
+	}
+	if err := mat.CheckFinite(x); err != nil {
+		return fmt.Errorf("the samples must be finite, but %w", err)
+	}
+	return nil
+}
+
+// input returns what the first layer is given for each row of x.
+func (m *Model) input(tmp *arena, x *Matrix) (*Matrix, error) {
+	input := tmp.matrix(x.Rows(), len(m.Scaling.Mean))
+	if m.Patch == nil {
+		mat.Copy(input, x)
+	} else if err := m.Patch.Forward(context.Background(), input, x); err != nil {
+		return nil, err
+	}
+	input.EachRow(func(_ int, row []float32) { m.Scaling.Apply(row) })
+	return input, nil
 }
 
 // An Evaluation scores a model on labelled samples.

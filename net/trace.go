@@ -25,11 +25,15 @@ func (m *Model) Trace(sample []float32, k []int) (*Trace, error) {
 	if len(k) != len(m.Layers) {
 		return nil, fmt.Errorf("%d values of k for %d layers", len(k), len(m.Layers))
 	}
-	all, err := m.Activations(mat.FromSlice(1, len(sample), sample))
+	x := mat.FromSlice(1, len(sample), sample)
+	if err := m.checkSamples(x); err != nil {
+		return nil, err
+	}
+	h, err := m.input(nil, x)
 	if err != nil {
 		return nil, err
 	}
-	h, trace := all[0], new(Trace)
+	trace := new(Trace)
 	for i, l := range m.Layers {
 		if err := within("k", k[i], 0, l.Width()); err != nil {
 			return nil, inLayer(i, err)
